@@ -1,0 +1,34 @@
+package wasm
+
+// The limits past which [Decode] refuses a module with a [TooLarge] error. The sizes
+// of tables and memories are limited when they are created, not here.
+const (
+	MaxModuleSize     = 1 << 30 // bytes
+	MaxTypes          = 1_000_000
+	MaxSubtypeDepth   = 63
+	MaxParams         = 1_000
+	MaxResults        = 1_000
+	MaxFields         = 10_000
+	MaxImports        = 1_000_000
+	MaxExports        = 1_000_000
+	MaxFuncs          = 1_000_000
+	MaxTables         = 100_000
+	MaxMemories       = 100
+	MaxGlobals        = 1_000_000
+	MaxTags           = 1_000_000
+	MaxSegments       = 1_000_000  // of data, and of elements
+	MaxElements       = 10_000_000 // in all element segments together
+	MaxCustomSections = 100_000
+	MaxBodySize       = 64 << 20 // bytes
+	MaxLocals         = 50_000   // parameters included
+	MaxNesting        = 250_000  // open blocks; the Go compiler opens one per resume point
+	MaxStackHeight    = 1_000_000
+	MaxBrTableTargets = 1_000_000
+	MaxCatchClauses   = 10_000
+	MaxArrayNewFixed  = 10_000
+
+	// MaxOperandsPerByte bounds the operands that a function's calls, branches and
+	// blocks pass, per byte of its body, beyond an allowance for a few instructions
+	// of the widest type. It keeps validation linear in the size of the module.
+	MaxOperandsPerByte = 100
+)
