@@ -109,6 +109,7 @@ func init() {
 		}
 		info.Results = pool[start:len(pool):len(pool)]
 	}
+	initFastOps()
 }
 
 // Info returns the opcode's row of the table, which must not be modified.

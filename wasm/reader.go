@@ -34,13 +34,6 @@ func (r *Reader) Err() error {
 
 func (r *Reader) remaining() int { return len(r.code) - r.pos }
 
-func (r *Reader) stop(err *Error) {
-	if r.err == nil {
-		r.err = err
-	}
-	r.pos = len(r.code)
-}
-
 func (r *Reader) fail(kind ErrorKind, offset int, format string, args ...any) {
 	if r.err == nil {
 		r.err = newError(kind, offset, format, args...)

@@ -214,7 +214,9 @@ type DefType struct {
 	Final    bool
 	ID       TypeID
 
-	refs [2]ValType // (ref self) and (ref null self), backing Module.BlockSignature
+	refs         [2]ValType // (ref self) and (ref null self), backing Module.BlockSignature
+	depth        uint8      // the number of supertypes
+	lacksDefault bool       // some field has no zero value
 }
 
 // String returns a function's signature, or else "struct" or "array".

@@ -1,0 +1,179 @@
+package wasm
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// Decode decodes and validates a module that may use the given features, usually
+// [AllFeatures]. The module aliases data, which must not change afterwards.
+//
+// The error is an [*Error], and the same one on every run. A module that is both
+// malformed and invalid is reported as malformed.
+func Decode(data []byte, features Features) (*Module, error) {
+	d := decoder{Reader: NewReader(data), m: &Module{Bytes: data}}
+	d.check.rules = rules{m: d.m, enabled: features, dataCount: noDataCount}
+	d.header()
+	d.sections()
+	if d.err != nil {
+		return nil, d.err
+	}
+	err := d.check.err
+	if err == nil {
+		d.m.Used = d.check.used
+		err = validateBodies(d.check.rules)
+	}
+	if err != nil {
+		return nil, d.m.explain(err)
+	}
+	d.m.readBranchHints()
+	return d.m, nil
+}
+
+// explain completes a validation error, or replaces it if some body is malformed.
+func (m *Module) explain(err *Error) *Error {
+	var in Instr
+	for i := m.ImportedFuncs; err.Kind == Invalid && i < uint32(len(m.Funcs)); i++ {
+		r := m.Body(i)
+		r.localRuns(0, func(int, ValType) {})
+		r.skipExpr(&in)
+		r.expectEnd()
+		if r.err != nil && r.err.Kind == Malformed {
+			err = r.err
+			err.Func = int(i)
+		}
+	}
+	if err.Func >= 0 {
+		err.FuncName = m.FuncName(uint32(err.Func))
+	}
+	return err
+}
+
+// decoder reads the sections, and has check validate each item as it arrives. After a
+// validation error it only reads on, to see whether the module is malformed as well.
+type decoder struct {
+	Reader
+	m        *Module
+	check    checker
+	bodies   int // in the code section
+	elements int // items in all element segments
+}
+
+// validating reports whether the item that starts at pos should be validated.
+func (d *decoder) validating(pos int) bool {
+	d.check.at = pos
+	return d.err == nil && d.check.err == nil
+}
+
+const magic = "\x00asm"
+
+// lookalikes are files that are often given in place of a module, by their first bytes.
+var lookalikes = [...]struct{ prefix, what string }{
+	{"\x1f\x8b", "gzip-compressed; decompress it first"},
+	{"\x28\xb5\x2f\xfd", "zstd-compressed; decompress it first"},
+	{"PK\x03\x04", "a zip archive; extract the module first"},
+	{"\x7fELF", "a native executable; build it for WebAssembly"},
+	{"version https://git-lfs", "a Git LFS pointer; run git lfs pull to get the module"},
+	{"<", "HTML or XML; a download may have saved a web page in place of the module"},
+	{"(", "text; parse it as the WebAssembly text format first"},
+	{";;", "text; parse it as the WebAssembly text format first"},
+}
+
+func describeNonModule(data []byte) string {
+	text := bytes.TrimLeft(data[:min(len(data), 1024)], "\ufeff \t\r\n")
+	for _, l := range lookalikes {
+		if bytes.HasPrefix(text, []byte(l.prefix)) {
+			return "the file is " + l.what
+		}
+	}
+	return "the file is not a WebAssembly module"
+}
+
+func (d *decoder) header() {
+	const headerSize, componentLayer = 8, 1
+	switch data := d.code; {
+	case len(data) == 0:
+		d.fail(Malformed, 0, "unexpected end: the file is empty")
+	case !bytes.HasPrefix([]byte(magic), data[:min(len(data), len(magic))]):
+		d.fail(Malformed, 0, "magic header not detected: %s", describeNonModule(data))
+	case len(data) < headerSize:
+		d.fail(Malformed, len(data), "unexpected end: the file stops inside its header")
+	case binary.LittleEndian.Uint16(data[6:]) == componentLayer:
+		d.fail(Malformed, 4, "unknown binary version: the file is a component, and only core modules are supported; build for WASI preview 1")
+	case binary.LittleEndian.Uint32(data[4:]) != 1:
+		d.fail(Malformed, 4, "unknown binary version %d", binary.LittleEndian.Uint32(data[4:]))
+	case len(data) > MaxModuleSize:
+		d.fail(TooLarge, 0, "the module has %d bytes, and the limit is %d", len(data), MaxModuleSize)
+	default:
+		d.pos = headerSize
+	}
+}
+
+// sectionKinds is indexed by section ID. Custom sections, of order 0, may be anywhere.
+var sectionKinds = [...]struct {
+	name  string
+	order int
+	read  func(*decoder)
+}{
+	{"custom", 0, (*decoder).customSection},
+	{"type", 1, (*decoder).typeSection},
+	{"import", 2, (*decoder).importSection},
+	{"function", 3, (*decoder).functionSection},
+	{"table", 4, (*decoder).tableSection},
+	{"memory", 5, (*decoder).memorySection},
+	{"global", 7, (*decoder).globalSection},
+	{"export", 8, (*decoder).exportSection},
+	{"start", 9, (*decoder).startSection},
+	{"element", 10, (*decoder).elementSection},
+	{"code", 12, (*decoder).codeSection},
+	{"data", 13, (*decoder).dataSection},
+	{"data count", 11, (*decoder).dataCountSection},
+	{"tag", 6, (*decoder).tagSection},
+}
+
+func (d *decoder) sections() {
+	for last := 0; d.remaining() > 0; {
+		start := d.pos
+		kind := &sectionKinds[d.byteUpTo(byte(len(sectionKinds)-1), "section id")]
+		if kind.order > last {
+			last = kind.order
+		} else if kind.order != 0 {
+			d.fail(Malformed, start, "unexpected content after last section: the %s section is repeated or out of order", kind.name)
+		}
+		d.Reader = d.sized()
+		kind.read(d)
+		if d.expectEnd(); d.err != nil {
+			return
+		}
+		d.code = d.m.Bytes
+	}
+	if declared := len(d.m.Funcs) - int(d.m.ImportedFuncs); declared != d.bodies {
+		d.fail(Malformed, d.pos, "function and code section have inconsistent lengths: %d and %d", declared, d.bodies)
+	}
+	if n := d.check.dataCount; n != noDataCount && n != int64(len(d.m.Datas)) {
+		d.fail(Malformed, d.pos, "data count and data section have inconsistent lengths: %d and %d", n, len(d.m.Datas))
+	}
+}
+
+// expectEnd checks that a section or a body was read to its declared end.
+func (r *Reader) expectEnd() {
+	if n := r.remaining(); n > 0 {
+		r.fail(Malformed, r.pos, "section size mismatch: %d bytes are left over", n)
+	}
+}
+
+// skipExpr reads past the end that closes an expression, checking only its encoding.
+func (r *Reader) skipExpr(in *Instr) {
+	for depth := 1; depth > 0; {
+		if !r.Next(in) {
+			r.failAtEnd()
+			return
+		}
+		switch in.Op {
+		case Block, Loop, If, Try, TryTable:
+			depth++
+		case End, Delegate:
+			depth--
+		}
+	}
+}
