@@ -21,6 +21,7 @@ type checker struct {
 	calledBy      []uint32 // for each function, the stamp of its latest caller
 	callees       []uint32
 	mutatedTables map[uint32]bool
+	readTables    map[uint32]bool
 
 	_ [128]byte // keeps neighbouring workers off each other's cache lines
 }

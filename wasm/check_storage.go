@@ -47,10 +47,22 @@ func (c *checker) mutatedTable(index uint32) TableType {
 	return t
 }
 
+// readTable looks up a table whose elements the instruction reads.
+func (c *checker) readTable(index uint32) TableType {
+	t := c.table(index)
+	if c.readTables == nil {
+		c.readTables = map[uint32]bool{}
+	}
+	if c.err == nil {
+		c.readTables[index] = true
+	}
+	return t
+}
+
 func (c *checker) tableSize() { c.push(c.table(c.in.Index).AddressType()) }
 
 func (c *checker) tableGet() {
-	t := c.table(c.in.Index)
+	t := c.readTable(c.in.Index)
 	c.pop(t.AddressType())
 	c.push(t.Elem)
 }
@@ -72,7 +84,7 @@ func (c *checker) tableFill() {
 }
 
 func (c *checker) tableCopy() {
-	to, from := c.mutatedTable(c.in.Index), c.table(c.in.Index2)
+	to, from := c.mutatedTable(c.in.Index), c.readTable(c.in.Index2)
 	c.storable(from.Elem, to.Elem)
 	c.pop(to.AddressType(), from.AddressType(), narrower(to.AddressType(), from.AddressType()))
 }

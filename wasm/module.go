@@ -104,6 +104,7 @@ const (
 	UsesAtomics
 	UsesSIMD      // has a vector instruction
 	DropsSegments // data.drop or elem.drop
+	TakesFuncRefs // ref.func
 )
 
 // BranchHint says which way an if or a br_if usually goes.
@@ -124,6 +125,9 @@ type Table struct {
 	// initializes the table. Others can still change an imported or Exported table.
 	Mutated  bool
 	Exported bool
+
+	// Read reports that this module's code gets or copies from the table.
+	Read bool
 }
 
 // Global is a global.

@@ -199,7 +199,7 @@ var opcodes = [NumOpcodes]OpInfo{
 	I64Extend32S:       {Name: "i64.extend32_s", Code: 0xc4, sig: "I:I", Feature: FeatureSignExtension},
 	RefNull:            {Name: "ref.null", Code: 0xd0, Imm: ImmHeapType, Feature: FeatureReferenceTypes},
 	RefIsNull:          {Name: "ref.is_null", Code: 0xd1, Feature: FeatureReferenceTypes},
-	RefFunc:            {Name: "ref.func", Code: 0xd2, Imm: ImmFunc, Feature: FeatureReferenceTypes},
+	RefFunc:            {Name: "ref.func", Code: 0xd2, Imm: ImmFunc, Feature: FeatureReferenceTypes, Flags: TakesFuncRefs},
 	RefEq:              {Name: "ref.eq", Code: 0xd3, sig: "ee:i", Feature: FeatureGC},
 	RefAsNonNull:       {Name: "ref.as_non_null", Code: 0xd4, Feature: FeatureFunctionReferences},
 	BrOnNull:           {Name: "br_on_null", Code: 0xd5, Imm: ImmLabel, Feature: FeatureFunctionReferences},

@@ -46,6 +46,9 @@ func validateBodies(module rules) *Error {
 		for table := range c.mutatedTables {
 			m.Tables[table].Mutated = true
 		}
+		for table := range c.readTables {
+			m.Tables[table].Read = true
+		}
 	}
 	return first
 }
