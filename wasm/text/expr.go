@@ -117,8 +117,7 @@ func (p *parser) instruction(within frameKind) {
 		return
 	}
 	p.advance()
-	imm := f.op.Info().Imm
-	isBlock := imm == wasm.ImmBlock || imm == wasm.ImmTryTable
+	isBlock := opensBlock(f.op)
 	if isBlock {
 		f.label = p.optionalID().name
 		p.nameAnnotation(nil)
@@ -193,9 +192,16 @@ func (p *parser) closeFrame(top *frame) {
 	p.advance()
 }
 
+func opensBlock(op wasm.Opcode) bool {
+	imm := op.Info().Imm
+	return imm == wasm.ImmBlock || imm == wasm.ImmTryTable
+}
+
+func endsBlock(op wasm.Opcode) bool { return op == wasm.End || op == wasm.Delegate }
+
 // endsClause reports whether op continues or closes a block.
 func endsClause(op wasm.Opcode) bool {
-	return op == wasm.End || op == wasm.Else || op == wasm.Catch || op == wasm.CatchAll || op == wasm.Delegate
+	return endsBlock(op) || op == wasm.Else || op == wasm.Catch || op == wasm.CatchAll
 }
 
 // follows reports whether op may end the clause that previous began.
@@ -214,7 +220,7 @@ func follows(op, previous wasm.Opcode) bool {
 // emitClause encodes an instruction that endsClause, reading its immediate if it has one.
 func (p *parser) emitClause(op wasm.Opcode, offset int) {
 	p.top().op = op
-	if op == wasm.End || op == wasm.Delegate {
+	if endsBlock(op) {
 		p.popLabel() // first, since a delegate's label counts from outside its try
 	}
 	p.out.mark(offset)
@@ -231,7 +237,7 @@ func (p *parser) flatClause(op wasm.Opcode) {
 		}
 	}
 	p.emitClause(op, offset)
-	if op == wasm.End || op == wasm.Delegate {
+	if endsBlock(op) {
 		p.pop()
 	}
 }

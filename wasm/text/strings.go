@@ -65,10 +65,10 @@ func (s *source) appendEscape(dst []byte, i, limit int) (decoded []byte, end int
 	return nil, 0
 }
 
-// appendQuoted writes data as a string literal in printable ASCII.
-func appendQuoted(dst []byte, data string) []byte {
+// quote returns data as a string literal in printable ASCII.
+func quote(data string) string {
 	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
+	dst := []byte{'"'}
 	for i := range len(data) {
 		if c := data[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
 			dst = append(dst, '\\', hex[c>>4], hex[c&15])
@@ -76,5 +76,5 @@ func appendQuoted(dst []byte, data string) []byte {
 			dst = append(dst, c)
 		}
 	}
-	return append(dst, '"')
+	return string(append(dst, '"'))
 }
