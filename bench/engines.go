@@ -15,12 +15,10 @@ type engine struct {
 
 func (e engine) String() string { return e.name }
 
-// The -optimized engines compile everything with their top tier before running,
-// so their run time is that of hot code.
+// An -optimized engine compiles everything with its top tier before running,
+// so its run time is that of hot code.
 var knownEngines = []engine{
 	{name: "wrun", goRunner: "wrun"},
-	{name: "wrun-optimized", goRunner: "wrun", env: []string{"BENCH_TIER=optimized"}},
-	{name: "wrun-quick", goRunner: "wrun", env: []string{"BENCH_TIER=quick"}},
 	{name: "wazero", goRunner: "wazero"},
 	{name: "wazy", goRunner: "wazy"},
 	{name: "wasmtime", goRunner: "wasmtime"},

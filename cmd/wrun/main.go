@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"os"
+)
+
+// A command is a subcommand of wrun.
+type command struct {
+	name     string
+	operands string // as they appear after the flags
+	summary  string
+	examples []string
+	// setup declares the command's flags, and returns what runs once they are parsed.
+	setup func(flags *flag.FlagSet) action
+}
+
+type action func(c console, operands []string) error
+
+// A console is the standard streams, which tests replace.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// commands lists the default command first.
+func commands() []command {
+	return []command{
+		{"run", "FILE [ARG...]", "Run a .wasm or .wat file", runExamples, setupRun},
+		{"wast", "FILE...", "Run .wast test scripts", []string{"wrun wast testsuite/*.wast"}, withoutFlags(runScripts)},
+		{"validate", "FILE...", "Check modules without running them", []string{"wrun validate app.wasm"}, withoutFlags(validate)},
+		{"inspect", "FILE", "List a module's imports, exports and features", []string{"wrun inspect app.wasm"}, withoutFlags(inspect)},
+		{"version", "", "Print wrun's version", nil, withoutFlags(version)},
+		{"help", "[COMMAND]", "Explain a command and its flags", []string{"wrun help run"}, withoutFlags(help)},
+	}
+}
+
+func withoutFlags(run action) func(*flag.FlagSet) action {
+	return func(*flag.FlagSet) action { return run }
+}
+
+func findCommand(name string) (command, bool) {
+	for _, cmd := range commands() {
+		if cmd.name == name {
+			return cmd, true
+		}
+	}
+	return commands()[0], false
+}
+
+// No signal is caught, so Ctrl-C and a closed pipe end wrun as they end any program.
+func main() {
+	os.Exit(execute(console{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
+}
+
+// execute runs a command line and returns its exit status.
+func execute(c console, args []string) int {
+	if len(args) == 0 {
+		printOverview(c.stderr)
+		return statusUsage
+	}
+	name := args[0]
+	switch name {
+	case "-h", "-help", "--help":
+		name = "help"
+	case "-version", "--version":
+		name = "version"
+	}
+	cmd, named := findCommand(name)
+	if named {
+		args = args[1:]
+	}
+	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	run := cmd.setup(flags)
+	err := flags.Parse(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		cmd.printHelp(c.stdout)
+		return 0
+	case err != nil:
+		err = usageError{err}
+	default:
+		err = run(c, flags.Args())
+	}
+	return report(c.stderr, cmd, err)
+}

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/wrun-project/wrun/jit"
+	"github.com/wrun-project/wrun/wasi"
+)
+
+// An execution is one "wrun run". It frees nothing, since the process is about to end.
+type execution struct {
+	*runFlags
+	console
+	source   *source
+	instance *jit.Instance
+	laps     []lap
+	lapStart time.Time
+}
+
+type lap struct {
+	name string
+	took time.Duration
+}
+
+func (f *runFlags) run(c console, operands []string) error {
+	if len(operands) == 0 {
+		return usagef("there is no FILE to run")
+	}
+	ctx := context.Background()
+	if f.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, f.timeout)
+		defer cancel()
+	}
+	e := &execution{runFlags: f, console: c, lapStart: time.Now()}
+	err := e.execute(ctx, operands[0], operands[1:])
+	if f.stats && e.instance != nil {
+		e.printStats(c.stderr)
+	}
+	return err
+}
+
+func (e *execution) execute(ctx context.Context, path string, args []string) (err error) {
+	if e.source, err = load(path); err != nil {
+		return err
+	}
+	e.lap("load")
+	module, err := e.source.compile(e.compileOptions()...)
+	if err != nil {
+		return err
+	}
+	e.lap("compile")
+	entry, err := e.chooseEntry(module, args)
+	if err != nil {
+		return e.source.locate(err)
+	}
+	system, err := e.newSystem(entry.commandLine)
+	if err != nil {
+		return err
+	}
+	imports, err := e.instantiatePreloads(ctx, system)
+	if err != nil {
+		return err
+	}
+	if e.instance, err = system.Instantiate(ctx, module, imports); err != nil {
+		return e.explain(e.source, err)
+	}
+	e.lap("instantiate")
+	results, err := system.Call(ctx, e.instance, entry.name, entry.args...)
+	e.lap("run")
+	if err != nil {
+		return e.explain(e.source, err)
+	}
+	for _, result := range results {
+		if _, err := fmt.Fprintln(e.stdout, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *execution) compileOptions() (options []jit.CompileOption) {
+	if e.config.Limits.Fuel != 0 {
+		options = append(options, jit.WithFuel())
+	}
+	if e.config.Deterministic {
+		options = append(options, jit.WithCanonicalNaNs())
+	}
+	return options
+}
+
+func (e *execution) newSystem(commandLine []string) (*wasi.System, error) {
+	config := e.config
+	config.Args = commandLine
+	config.Stdin, config.Stdout, config.Stderr = e.stdin, e.stdout, e.stderr
+	if e.trace {
+		config.Trace = e.stderr
+	}
+	for _, address := range e.addresses {
+		listener, port, err := listen(address)
+		if err != nil {
+			return nil, fmt.Errorf("listening on %s: %w", address, err)
+		}
+		if address.Port() == 0 {
+			fmt.Fprintf(e.stderr, "wrun: listening on port %d\n", port)
+		}
+		config.Listeners = append(config.Listeners, listener)
+	}
+	return wasi.New(config)
+}
+
+// instantiatePreloads lets each module import WASI and the modules before it.
+func (e *execution) instantiatePreloads(ctx context.Context, system *wasi.System) (jit.Imports, error) {
+	imports := jit.Imports{}
+	for _, p := range e.preloads {
+		source, err := load(p.path)
+		if err != nil {
+			return nil, err
+		}
+		module, err := source.compile(e.compileOptions()...)
+		if err != nil {
+			return nil, err
+		}
+		instance, err := system.Instantiate(ctx, module, imports)
+		if err != nil {
+			return nil, e.explain(source, err)
+		}
+		imports[p.name] = instance.Exports()
+	}
+	return imports, nil
+}
+
+// explain gives an error from linking or running a module its message and exit status.
+func (e *execution) explain(s *source, err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return statusError{s.locate(fmt.Errorf("timed out after %v", e.timeout)), statusTimeout}
+	}
+	if trap, ok := errors.AsType[*jit.Trap](err); ok {
+		return statusError{s.locate(errors.New(describeTrap(trap, e.placeInText))), statusTrap}
+	}
+	if _, ok := errors.AsType[*jit.Exception](err); ok {
+		return statusError{s.locate(err), statusTrap}
+	}
+	if unlinked, ok := errors.AsType[*jit.LinkError](err); ok {
+		return s.locate(explainLinkError(unlinked))
+	}
+	return s.locate(err)
+}
+
+// placeInText says nothing when there are several modules, since a frame may belong to any.
+func (e *execution) placeInText(frame jit.Frame) string {
+	if e.source.positions == nil || len(e.preloads) > 0 {
+		return ""
+	}
+	return ", " + e.source.positions.Position(int(frame.Offset)).String()
+}
+
+func (e *execution) lap(name string) {
+	now := time.Now()
+	e.laps, e.lapStart = append(e.laps, lap{name, now.Sub(e.lapStart)}), now
+}
+
+func (e *execution) printStats(w io.Writer) {
+	table := newTable(w)
+	defer table.Flush()
+	fmt.Fprintf(table, "module\t%s\n", formatSize(uint64(len(e.source.binary))))
+	for _, lap := range e.laps {
+		fmt.Fprintf(table, "%s\t%.3f ms\n", lap.name, lap.took.Seconds()*1e3)
+	}
+	var memory uint64
+	for _, export := range e.instance.Exports() {
+		if m, ok := export.(*jit.Memory); ok {
+			memory += m.Size()
+		}
+	}
+	fmt.Fprintf(table, "exported memory\t%s\n", formatSize(memory))
+	if left, err := e.instance.Fuel(); err == nil && e.config.Limits.Fuel != 0 {
+		fmt.Fprintf(table, "fuel used\t%d\n", e.config.Limits.Fuel-left)
+	}
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"math/bits"
+	"net/netip"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wrun-project/wrun/wasi"
+)
+
+var runExamples = []string{
+	"wrun examples/hello.wat",
+	"wrun --invoke fib examples/fib.wat 30",
+	"wrun --dir . --env LANG app.wasm input.txt",
+	"wrun --dir-ro ./assets::/data --timeout 5s --max-memory 64MiB plugin.wasm",
+}
+
+const defaultMaxThreads = 1024
+
+type runFlags struct {
+	config    wasi.Config
+	invoke    *string // nil without the flag, since an export's name may be empty
+	timeout   time.Duration
+	preloads  []preload
+	addresses []netip.AddrPort
+	trace     bool
+	stats     bool
+}
+
+type preload struct{ name, path string }
+
+func setupRun(flags *flag.FlagSet) action {
+	f := &runFlags{}
+	flags.Func("dir", "let the guest read and write a folder: `HOST[::GUEST]`", f.mount(wasi.Dir))
+	flags.Func("dir-ro", "let the guest read a folder: `HOST[::GUEST]`", f.mount(wasi.ReadOnlyDir))
+	flags.Func("env", "set a variable, or pass wrun's own: `NAME[=VALUE]`", f.setEnv)
+	flags.Func("invoke", "call the export `NAME` with the arguments after FILE, and print its results", f.setInvoke)
+	flags.Func("timeout", "stop with status 124 after a `DURATION` such as 1.5s or 2m", f.setTimeout)
+	flags.Func("max-memory", "limit the guest's memory to a `SIZE` such as 64MiB", f.setMaxMemory)
+	flags.Func("fuel", "trap after about `N` instructions", f.setFuel)
+	flags.Func("preload", "offer another module's exports as imports: `NAME=FILE`", f.addPreload)
+	flags.Func("listen", "give the guest a TCP listener on `ADDR`, such as 127.0.0.1:8080", f.addAddress)
+	flags.IntVar(&f.config.MaxThreads, "max-threads", defaultMaxThreads,
+		fmt.Sprintf("let a wasi-threads program start `N` threads (default %d)", defaultMaxThreads))
+	flags.BoolVar(&f.config.Deterministic, "deterministic", false, "use virtual clocks, fixed random bytes and canonical NaNs")
+	flags.BoolVar(&f.trace, "trace-wasi", false, "print each WASI call to standard error")
+	flags.BoolVar(&f.stats, "stats", false, "print times and memory use to standard error")
+	return f.run
+}
+
+func (f *runFlags) mount(kind func(guest, host string) wasi.Mount) func(string) error {
+	return func(value string) error {
+		host, guest, renamed := strings.Cut(value, "::")
+		if host == "" || renamed && guest == "" {
+			return errors.New("want HOST or HOST::GUEST")
+		}
+		f.config.Mounts = append(f.config.Mounts, kind(cmp.Or(guest, host), host))
+		return nil
+	}
+}
+
+// setEnv passes nothing for a variable that wrun itself lacks. The last setting of a name wins.
+func (f *runFlags) setEnv(setting string) error {
+	name, value, isSet := strings.Cut(setting, "=")
+	if name == "" {
+		return errors.New("want NAME or NAME=VALUE")
+	}
+	if !isSet {
+		value, isSet = os.LookupEnv(name)
+	}
+	f.config.Env = slices.DeleteFunc(f.config.Env, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+	if isSet {
+		f.config.Env = append(f.config.Env, name+"="+value)
+	}
+	return nil
+}
+
+func (f *runFlags) setInvoke(name string) error {
+	f.invoke = &name
+	return nil
+}
+
+func (f *runFlags) setTimeout(value string) (err error) {
+	if f.timeout, err = time.ParseDuration(value); err != nil || f.timeout <= 0 {
+		return errors.New("want a positive duration with a unit, such as 500ms, 1.5s or 2m")
+	}
+	return nil
+}
+
+func (f *runFlags) setFuel(value string) (err error) {
+	if f.config.Limits.Fuel, err = strconv.ParseUint(value, 10, 64); err != nil || f.config.Limits.Fuel == 0 {
+		return errors.New("want a positive whole number")
+	}
+	return nil
+}
+
+func (f *runFlags) setMaxMemory(value string) (err error) {
+	f.config.Limits.Memory, err = parseSize(value)
+	return err
+}
+
+func (f *runFlags) addPreload(value string) error {
+	name, path, _ := strings.Cut(value, "=")
+	if path == "" {
+		return errors.New("want NAME=FILE")
+	}
+	if slices.ContainsFunc(f.preloads, func(p preload) bool { return p.name == name }) {
+		return fmt.Errorf("%q is preloaded already", name)
+	}
+	f.preloads = append(f.preloads, preload{name, path})
+	return nil
+}
+
+// addAddress takes a missing host for the loopback address: serving the whole network has to be asked for.
+func (f *runFlags) addAddress(value string) error {
+	if rest := strings.TrimPrefix(value, "localhost"); strings.HasPrefix(rest, ":") {
+		value = "127.0.0.1" + rest
+	}
+	address, err := netip.ParseAddrPort(value)
+	if err != nil {
+		return errors.New("want an IP address and a port, such as 127.0.0.1:8080, [::1]:8080 or :8080")
+	}
+	f.addresses = append(f.addresses, address)
+	return nil
+}
+
+const sizePrefixes = "KMGT"
+
+// parseSize reads bytes, or a number with K, M, G or T and then nothing, B or iB. All are powers of 1024.
+func parseSize(text string) (uint64, error) {
+	upper := strings.ToUpper(text)
+	digits := strings.TrimRight(upper, sizePrefixes+"IB")
+	unit, shift := upper[len(digits):], 0
+	if unit != "" && unit != "B" {
+		shift = 10 * (1 + strings.IndexByte(sizePrefixes, unit[0]))
+		if shift == 0 || !slices.Contains([]string{"", "B", "IB"}, unit[1:]) {
+			digits = ""
+		}
+	}
+	n, err := strconv.ParseUint(digits, 10, 64)
+	if err != nil || n == 0 || bits.LeadingZeros64(n) < shift {
+		return 0, errors.New("want a positive size, such as 65536, 512KiB, 64MiB or 2GiB")
+	}
+	return n << shift, nil
+}
+
+func formatSize(bytes uint64) string {
+	if bytes < 1024 {
+		return fmt.Sprintf("%d bytes", bytes)
+	}
+	power := min((bits.Len64(bytes)-1)/10, len(sizePrefixes))
+	return fmt.Sprintf("%.4g %ciB", float64(bytes)/float64(uint64(1)<<(10*power)), sizePrefixes[power-1])
+}

@@ -1,0 +1,148 @@
+package wasi
+
+import (
+	"cmp"
+	"context"
+	cryptorand "crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/wrun-project/wrun/jit"
+)
+
+// A System is one guest's view of the world: its arguments, descriptors, clocks and threads.
+// It is safe for concurrent use, and instances that share one share their descriptors.
+type System struct {
+	arguments, environment []string
+	limits                 jit.Limits
+	files                  table
+	clock                  clock
+	trace                  *tracer
+	family                 family
+
+	randomMu sync.Mutex
+	random   io.Reader
+
+	closed chan struct{} // interrupts waits; see family.stop
+}
+
+// New opens what config grants.
+func New(config Config) (*System, error) {
+	s := &System{
+		arguments:   slices.Clone(config.Args),
+		environment: slices.Clone(config.Env),
+		limits:      config.Limits,
+		files:       table{limit: cmp.Or(config.MaxOpenFiles, DefaultMaxOpenFiles)},
+		clock:       clock{start: time.Now(), virtual: config.Deterministic},
+		family:      family{maxThreads: config.MaxThreads},
+		random:      cryptorand.Reader,
+		closed:      make(chan struct{}),
+	}
+	if config.Deterministic {
+		var seed [32]byte
+		le.PutUint64(seed[:], config.Seed)
+		s.random = rand.NewChaCha8(seed)
+	}
+	if config.Trace != nil {
+		s.trace = &tracer{out: config.Trace}
+	}
+	if err := cmp.Or(config.checkStrings(), s.preopen(config)); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("wasi: %w", err)
+	}
+	return s, nil
+}
+
+func (s *System) preopen(config Config) error {
+	outputMu := new(sync.Mutex)
+	wrapOutput := func(sink io.Writer, kind filetype) object { return &output{sink, kind, outputMu} }
+	openers := []func() (*descriptor, error){
+		func() (*descriptor, error) { return standardStream(config.Stdin, rightRead, newInput) },
+		func() (*descriptor, error) { return standardStream(config.Stdout, rightWrite, wrapOutput) },
+		func() (*descriptor, error) { return standardStream(config.Stderr, rightWrite, wrapOutput) },
+	}
+	for _, mount := range config.Mounts {
+		openers = append(openers, mount.open)
+	}
+	for _, conn := range config.Listeners {
+		openers = append(openers, func() (*descriptor, error) {
+			o, err := borrowedListener(conn)
+			if err != nil {
+				return nil, fmt.Errorf("a listener cannot be used: %w", err)
+			}
+			return newDescriptor(o, typeSocket, listenerRights, socketRights), nil
+		})
+	}
+	if len(openers) > s.files.limit {
+		return fmt.Errorf("MaxOpenFiles is %d, but the guest starts with %d descriptors", s.files.limit, len(openers))
+	}
+	for _, open := range openers {
+		if _, err := s.files.add(open); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close closes the guest's files and the instances that [System.Instantiate] made,
+// interrupts calls that are blocked in WASI, and waits for the guest's threads to stop.
+func (s *System) Close() error {
+	s.stop(nil)
+	s.family.threads.Wait()
+	return s.files.closeAll()
+}
+
+// Instantiate links module with WASI and with imports, which may be nil and take precedence,
+// and makes an instance that uses s. A wasi-threads command also gets its shared memory.
+func (s *System) Instantiate(ctx context.Context, module *jit.Module, imports jit.Imports, options ...jit.Option) (*jit.Instance, error) {
+	all := Imports()
+	p := &program{system: s}
+	p.options = slices.Concat([]jit.Option{jit.WithLimits(s.limits)}, options, []jit.Option{jit.WithState(s)})
+	for name, namespace := range imports {
+		if all[name] == nil {
+			all[name] = jit.Namespace{}
+		}
+		maps.Copy(all[name], namespace)
+	}
+	err := p.addThreadImports(module, all)
+	if err != nil {
+		return nil, err
+	}
+	if p.linked, err = module.Link(all); err != nil {
+		return nil, err
+	}
+	return p.instantiate(ctx)
+}
+
+// Call is instance.Call for a guest that may exit or have threads. An exit with status 0 is no error,
+// and if a thread stopped the guest by exiting or trapping, the error is that thread's.
+func (s *System) Call(ctx context.Context, instance *jit.Instance, name string, args ...jit.Value) ([]jit.Value, error) {
+	results, err := instance.Call(ctx, name, args...)
+	err = cmp.Or(s.family.failure(), err)
+	if exit, ok := errors.AsType[*jit.Exit](err); ok && exit.Code == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// Run runs a command's _start function and frees everything that it used.
+// An exit with a status other than 0 is a *jit.Exit.
+func Run(ctx context.Context, module *jit.Module, config Config) error {
+	s, err := New(config)
+	if err != nil {
+		return err
+	}
+	instance, err := s.Instantiate(ctx, module, nil)
+	if err == nil {
+		_, err = s.Call(ctx, instance, "_start")
+	}
+	return cmp.Or(err, s.Close())
+}

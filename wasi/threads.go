@@ -1,0 +1,182 @@
+package wasi
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/wrun-project/wrun/jit"
+	"github.com/wrun-project/wrun/wasm"
+)
+
+const (
+	threadEntry = "wasi_thread_start"
+	maxThreadID = 1<<29 - 1 // guests' locks keep flags above it
+)
+
+// A family is what lives and ends with a System: instances, shared memories and threads.
+type family struct {
+	mu         sync.Mutex
+	members    map[io.Closer]struct{}
+	stopped    bool
+	cause      error // the exit or trap of the thread that stopped the rest
+	maxThreads int
+	running    int
+	lastID     int32
+	threads    sync.WaitGroup
+}
+
+// join closes member when the family stops, which may be now.
+func (f *family) join(member io.Closer) error {
+	f.mu.Lock()
+	stopped := f.stopped
+	if !stopped {
+		if f.members == nil {
+			f.members = map[io.Closer]struct{}{}
+		}
+		f.members[member] = struct{}{}
+	}
+	f.mu.Unlock()
+	if stopped {
+		member.Close()
+		return errClosed
+	}
+	return nil
+}
+
+func (f *family) failure() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.cause
+}
+
+// stop ends every call of the guest's, whether it is computing or waiting. The first cause wins.
+func (s *System) stop(cause error) {
+	f := &s.family
+	f.mu.Lock()
+	members := f.members
+	if !f.stopped {
+		f.stopped, f.cause, f.members = true, cause, nil
+		close(s.closed)
+	}
+	f.mu.Unlock()
+	for member := range members {
+		member.Close()
+	}
+}
+
+// beginThread returns a new thread's id, or 0 if there is no room for one.
+func (f *family) beginThread() int32 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.stopped || f.running >= f.maxThreads || f.lastID == maxThreadID {
+		return 0
+	}
+	f.threads.Add(1)
+	f.running++
+	f.lastID++
+	return f.lastID
+}
+
+func (f *family) endThread(instance *jit.Instance) {
+	if instance != nil {
+		instance.Close()
+	}
+	f.mu.Lock()
+	delete(f.members, instance)
+	f.running--
+	f.mu.Unlock()
+	f.threads.Done()
+}
+
+// A program is a module that is linked for one System. Each of its threads is an instance.
+type program struct {
+	system  *System
+	linked  *jit.Linked
+	options []jit.Option
+}
+
+func (p *program) instantiate(ctx context.Context) (*jit.Instance, error) {
+	instance, err := p.linked.Instantiate(ctx, p.options...)
+	if err == nil {
+		err = p.system.family.join(instance)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return instance, nil
+}
+
+// addThreadImports supplies thread-spawn and one shared memory, unless the host has.
+func (p *program) addThreadImports(module *jit.Module, imports jit.Imports) error {
+	hasMemory := false
+	for _, in := range module.Imports() {
+		var extern jit.Extern
+		switch {
+		case imports[in.Module][in.Name] != nil:
+			continue
+		case in.Module == "wasi" && in.Name == "thread-spawn":
+			extern = jit.Host1(p.spawn)
+		case in.Type.Kind == wasm.ExternMemory && in.Type.Memory.Shared && !hasMemory:
+			memory, err := p.system.sharedMemory(in.Type.Memory)
+			if err != nil {
+				return err
+			}
+			extern, hasMemory = memory, true
+		default:
+			continue
+		}
+		if imports[in.Module] == nil {
+			imports[in.Module] = jit.Namespace{}
+		}
+		imports[in.Module][in.Name] = extern
+	}
+	return nil
+}
+
+func (s *System) sharedMemory(t wasm.MemoryType) (*jit.Memory, error) {
+	if limit := s.limits.Memory; limit != 0 {
+		if t.Max = min(t.Max, limit/t.PageSize()); t.Min > t.Max {
+			return nil, &jit.LimitError{Resource: "memory bytes", Limit: limit}
+		}
+	}
+	memory, err := jit.NewMemory(t)
+	if err != nil {
+		return nil, err
+	}
+	return memory, s.family.join(memory)
+}
+
+// spawn starts a thread under the context of the call that asked for it, and returns its id or a negated errno.
+func (p *program) spawn(caller *jit.Caller, startArg int32) (int32, error) {
+	s, ctx := p.system, caller.Context()
+	if s.limits.Fuel != 0 || !canRunThreads(caller.Instance().Module()) {
+		return -int32(errUnsupported), nil
+	}
+	id := s.family.beginThread()
+	if id == 0 {
+		return -int32(errAgain), nil
+	}
+	instance, err := p.instantiate(ctx)
+	if err != nil {
+		s.family.endThread(nil)
+		return -int32(errAgain), nil
+	}
+	go func() {
+		defer s.family.endThread(instance)
+		if _, err := instance.Call(ctx, threadEntry, jit.I32(id), jit.I32(startArg)); err != nil {
+			s.stop(err)
+		}
+	}()
+	return id, nil
+}
+
+// canRunThreads excludes reactors: each new instance would initialize the shared memory again.
+func canRunThreads(module *jit.Module) bool {
+	exports := module.Exports()
+	has := func(name string) bool {
+		return slices.ContainsFunc(exports, func(e jit.Export) bool { return e.Name == name })
+	}
+	return has(threadEntry) && !has("_initialize")
+}
