@@ -1,0 +1,223 @@
+package native
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/wrun-project/wrun/internal/abi"
+)
+
+const (
+	// regionMappings counts the context, its guard, the memory in up to two kinds of
+	// page, and the rest.
+	regionMappings = 5
+	pooledRegions  = 128
+	// residentPages is how many pages a pooled region keeps. Clearing a page costs a
+	// small part of faulting it in again.
+	residentPages = 256
+	// hugeThreshold is the size from which a memory is worth huge pages.
+	hugeThreshold = 2 * hugePageSize
+)
+
+// Region is the address space of one context and one linear memory, either of which
+// may be absent:
+//
+//	| context | guard | committed ... rest of the reservation | guard |
+//	                  ^ Base
+type Region struct {
+	Base Address
+	shape
+	whole     reservation
+	fields    uint64 // bytes of context in use
+	committed uint64
+	hugeFrom  uint64 // the offset from which huge pages are advised, if huge
+	huge      bool
+	runs      [32]pageRun
+}
+
+// shape is what a pooled region must have in common with the one that is wanted.
+type shape struct {
+	contextSize, capacity uint64
+	image                 *Image
+}
+
+var regionPool struct {
+	sync.Mutex
+	idle []*Region // oldest first
+}
+
+// NewRegion returns a region with fields bytes of zeroed context and a memory of
+// length bytes, which can grow to capacity. The memory is zero past the image, if any.
+func NewRegion(fields, length, capacity uint64, image *Image) (*Region, error) {
+	want := shape{max(64<<10, uint64(1)<<bits.Len64(fields)), capacity, image}
+	r := pooledRegion(want)
+	if r == nil {
+		var err error
+		if r, err = mapRegion(want); err != nil {
+			evictRegions(func(*Region) bool { return true })
+			if r, err = mapRegion(want); err != nil {
+				return nil, err
+			}
+		}
+	}
+	r.fields = fields
+	if err := r.protect(AlignUp(length, PageSize)); err != nil {
+		r.whole.free()
+		return nil, err
+	}
+	if r.committed >= r.imageSize()+hugeThreshold {
+		// A memory may be declared large and hardly used, and then only at its start.
+		r.adviseHuge(max(r.imageSize(), hugePageSize))
+	}
+	return r, nil
+}
+
+func pooledRegion(want shape) *Region {
+	regionPool.Lock()
+	defer regionPool.Unlock()
+	for i, r := range slices.Backward(regionPool.idle) {
+		if r.shape == want {
+			regionPool.idle = slices.Delete(regionPool.idle, i, i+1)
+			return r
+		}
+	}
+	return nil
+}
+
+func evictRegions(unwanted func(*Region) bool) {
+	regionPool.Lock()
+	defer regionPool.Unlock()
+	regionPool.idle = slices.DeleteFunc(regionPool.idle, func(r *Region) bool {
+		evict := unwanted(r)
+		if evict {
+			r.whole.free()
+		}
+		return evict
+	})
+}
+
+func mapRegion(s shape) (*Region, error) {
+	below := s.contextSize + abi.ContextGuard
+	size, mappings := below, int64(2)
+	if s.capacity != 0 {
+		size, mappings = size+s.capacity+abi.MemoryGuard+abi.ContextGuard, regionMappings
+	}
+	whole, err := reserve(size, below, hugePageSize, mappings)
+	if err != nil {
+		return nil, err
+	}
+	r := &Region{Base: whole.start + below, shape: s, whole: whole}
+	if err = sysProtect(whole.start, s.contextSize, true); err == nil && s.image != nil {
+		err = sysMapCopy(s.image.file, r.Base, s.image.size)
+	}
+	if err != nil {
+		whole.free()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Region) imageSize() uint64 {
+	if r.image == nil {
+		return 0
+	}
+	return r.image.size
+}
+
+// protect makes exactly size bytes accessible.
+func (r *Region) protect(size uint64) error {
+	if size != r.committed {
+		low, high := min(size, r.committed), max(size, r.committed)
+		if err := sysProtect(r.Base+low, high-low, size > r.committed); err != nil {
+			return err
+		}
+		r.committed = size
+	}
+	return nil
+}
+
+func (r *Region) adviseHuge(from uint64) {
+	r.hugeFrom = AlignUp(from, hugePageSize)
+	r.huge = sysAdviseHuge(r.Base+r.hugeFrom, r.whole.start+r.whole.size-r.Base-r.hugeFrom, true)
+}
+
+// Grow makes length bytes accessible. It is exclusive if no guest runs on the memory meanwhile.
+func (r *Region) Grow(length uint64, exclusive bool) error {
+	old, size := r.committed, AlignUp(length, PageSize)
+	if size < r.imageSize()+hugeThreshold {
+		return r.protect(size)
+	}
+	// The kernel gives a huge page only at a first touch of a wholly accessible one.
+	// Pages that were touched before that are collapsed once they can be.
+	collapseFrom := old &^ (hugePageSize - 1)
+	if from := AlignUp(r.imageSize(), hugePageSize); !r.huge || r.hugeFrom > from {
+		r.adviseHuge(from)
+		collapseFrom = from
+	}
+	tail := size &^ (hugePageSize - 1)
+	if r.huge && exclusive && tail >= old && tail != size && size-old < hugePageSize && r.usedNear(old) {
+		// A guest that grows in small steps would take 512 faults for this page.
+		if r.protect(tail+hugePageSize) == nil {
+			*At[byte](r.Base + tail) = 0
+		}
+	}
+	if err := r.protect(size); err != nil {
+		return err
+	}
+	for at := collapseFrom; r.huge && at < min(old, tail); at += hugePageSize {
+		sysCollapse(r.Base + at)
+	}
+	return nil
+}
+
+// usedNear samples whether the guest has written shortly before an offset.
+func (r *Region) usedNear(end uint64) bool {
+	const window, stride = 256 << 10, 328
+	for at := end - min(end, window); at+8 <= end; at += stride {
+		if *At[uint64](r.Base + at) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Release wipes the region and keeps it for reuse.
+func (r *Region) Release() {
+	if !r.wipe() {
+		r.whole.free()
+		return
+	}
+	var oldest *Region
+	regionPool.Lock()
+	if len(regionPool.idle) == pooledRegions {
+		oldest = regionPool.idle[0]
+		regionPool.idle = slices.Delete(regionPool.idle, 0, 1)
+	}
+	regionPool.idle = append(regionPool.idle, r)
+	regionPool.Unlock()
+	if oldest != nil {
+		oldest.whole.free()
+	}
+}
+
+// wipe restores the contents that NewRegion promises, if that is worth doing.
+func (r *Region) wipe() bool {
+	if r.huge {
+		return false
+	}
+	clear(Slice[byte](r.Base-abi.ContextGuard-r.fields, r.fields))
+	if r.committed == 0 {
+		return true
+	}
+	end := r.Base + r.committed
+	runs, scanned := sysWrittenPages(r.Base, end, residentPages, r.runs[:])
+	for _, run := range runs {
+		pages := Slice[byte](run.start, run.end-run.start)
+		if offset := run.start - r.Base; offset < r.imageSize() {
+			pages = pages[copy(pages, Slice[byte](r.image.view+offset, r.image.size-offset)):]
+		}
+		clear(pages)
+	}
+	return scanned >= end || sysDiscard(scanned, end-scanned)
+}

@@ -1,0 +1,61 @@
+package native
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"github.com/wrun-project/wrun/internal/abi"
+)
+
+func TestReusedRegionsArePristine(t *testing.T) {
+	const size = 3 << 20
+	contents := make([]byte, size)
+	copy(contents[70_000:], "image")
+	image := must(NewImage(contents[:1<<20]))
+	defer image.Free()
+	for image, want := range map[*Image][]byte{nil: make([]byte, size), image: contents} {
+		// The strides give few runs, more runs than one scan lists, and more pages than are kept.
+		for _, stride := range []int{1 << 20, 8192, 1000, 70_001} {
+			r := must(NewRegion(64, size, abi.Memory32Reservation, image))
+			memory, field := Slice[byte](r.Base, size), At[byte](r.Base-abi.ContextGuard-64)
+			if !bytes.Equal(memory, want) || *field != 0 {
+				t.Errorf("stale bytes before stride %d", stride)
+			}
+			for at := 0; at < size; at += stride {
+				memory[at] = 0xff
+			}
+			*field = 1
+			r.Release()
+		}
+	}
+}
+
+func TestGrowthKeepsContents(t *testing.T) {
+	const step = 64 << 10
+	r := must(NewRegion(0, step, abi.Memory32Reservation, nil))
+	defer r.Release()
+	ones := bytes.Repeat([]byte{1}, step)
+	for size := uint64(step); size < 12<<20; size += step {
+		copy(Slice[byte](r.Base+size-step, step), ones)
+		must(0, r.Grow(size+step, true))
+		if r.committed != size+step || slices.Max(Slice[byte](r.Base+size, step)) != 0 {
+			t.Fatalf("growth from %d", size)
+		}
+	}
+	if slices.Min(Slice[byte](r.Base, r.committed-step)) != 1 {
+		t.Error("contents were lost")
+	}
+}
+
+func TestFreedCodeIsMerged(t *testing.T) {
+	must(0, Init())
+	before := slices.Clone(arena.free)
+	blocks := []CodeBlock{must(NewCodeBlock(1)), must(NewCodeBlock(9000)), must(NewCodeBlock(1))}
+	for _, i := range []int{0, 2, 1} {
+		blocks[i].Free()
+	}
+	if !slices.Equal(arena.free, before) {
+		t.Errorf("free list %v, want %v", arena.free, before)
+	}
+}
