@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"debug/dwarf"
+	"slices"
+	"sync"
+
+	"github.com/wrun-project/wrun/wasm"
+)
+
+// sourceMap finds source lines in a module's DWARF, which it reads at the first trap.
+type sourceMap struct {
+	mu    sync.Mutex
+	data  *dwarf.Data
+	known map[uint32][]sourceLine
+}
+
+type sourceLine struct {
+	inlined string // the name of the inlined function that the line is in, if any
+	file    string
+	line    int
+}
+
+// lookup returns the lines that an instruction belongs to, innermost first. Missing
+// or damaged information gives none.
+func (s *sourceMap) lookup(m *wasm.Module, offset uint32) (lines []sourceLine) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// debug/dwarf is not hardened against hostile input.
+	defer func() {
+		if recover() != nil {
+			s.data, lines = nil, nil
+		}
+	}()
+	if s.known == nil {
+		s.known = map[uint32][]sourceLine{}
+		s.data = readDWARF(m)
+	}
+	lines, ok := s.known[offset]
+	if !ok && s.data != nil {
+		lines = s.find(uint64(offset - m.CodeOffset))
+		s.known[offset] = lines
+	}
+	return lines
+}
+
+func readDWARF(m *wasm.Module) *dwarf.Data {
+	data, err := dwarf.New(m.Custom(".debug_abbrev"), nil, nil, m.Custom(".debug_info"),
+		m.Custom(".debug_line"), nil, m.Custom(".debug_ranges"), m.Custom(".debug_str"))
+	if err != nil {
+		return nil
+	}
+	for _, name := range []string{".debug_addr", ".debug_line_str", ".debug_str_offsets", ".debug_rnglists"} {
+		if data.AddSection(name, m.Custom(name)) != nil {
+			return nil
+		}
+	}
+	return data
+}
+
+func (s *sourceMap) find(pc uint64) []sourceLine {
+	entries := s.data.Reader()
+	unit, err := entries.SeekPC(pc)
+	if err != nil {
+		return nil
+	}
+	table, err := s.data.LineReader(unit)
+	if err != nil || table == nil {
+		return nil
+	}
+	innermost, ok := lineAt(table, pc)
+	if !ok {
+		return nil
+	}
+	lines := []sourceLine{innermost}
+	for _, call := range slices.Backward(s.inlinedCalls(entries, pc)) {
+		lines[len(lines)-1].inlined = s.name(call)
+		file, _ := call.Val(dwarf.AttrCallFile).(int64)
+		line, _ := call.Val(dwarf.AttrCallLine).(int64)
+		caller := sourceLine{line: int(line)}
+		if files := table.Files(); uint64(file) < uint64(len(files)) && files[file] != nil {
+			caller.file = files[file].Name
+		}
+		lines = append(lines, caller)
+	}
+	return lines
+}
+
+// lineAt scans the whole table, because linkers leave its sequences unsorted.
+func lineAt(table *dwarf.LineReader, pc uint64) (sourceLine, bool) {
+	previous := dwarf.LineEntry{EndSequence: true}
+	for entry := (dwarf.LineEntry{}); table.Next(&entry) == nil; previous = entry {
+		if !previous.EndSequence && previous.File != nil && previous.Address <= pc && pc < entry.Address {
+			return sourceLine{file: previous.File.Name, line: previous.Line}, true
+		}
+	}
+	return sourceLine{}, false
+}
+
+// inlinedCalls lists the inlined calls around pc in the rest of a unit, outermost first.
+func (s *sourceMap) inlinedCalls(entries *dwarf.Reader, pc uint64) (calls []*dwarf.Entry) {
+	for len(calls) < maxTrace {
+		entry, err := entries.Next()
+		if err != nil || entry == nil || entry.Tag == dwarf.TagCompileUnit {
+			break
+		}
+		if entry.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := s.data.Ranges(entry)
+		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= pc && pc < r[1] }) {
+			calls = append(calls, entry)
+		}
+	}
+	return calls
+}
+
+// name follows an inlined call to its function, and a method's to its declaration.
+func (s *sourceMap) name(entry *dwarf.Entry) (name string) {
+	for _, link := range []dwarf.Attr{dwarf.AttrAbstractOrigin, dwarf.AttrSpecification} {
+		offset, ok := entry.Val(link).(dwarf.Offset)
+		if !ok || name != "" {
+			break
+		}
+		r := s.data.Reader()
+		r.Seek(offset)
+		if entry, _ = r.Next(); entry == nil {
+			break
+		}
+		name, _ = entry.Val(dwarf.AttrName).(string)
+	}
+	return name
+}

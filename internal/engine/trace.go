@@ -1,0 +1,56 @@
+package engine
+
+// maxTrace is how many frames a trace keeps.
+const maxTrace = 100
+
+// SourceFrame is one call as the module's author knows it.
+type SourceFrame struct {
+	Module string
+	Func   uint32
+	Name   string
+	Offset uint32
+	File   string
+	Line   int
+}
+
+// Trace describes the calls from f outwards, inlined ones included.
+func (f Frame) Trace() []SourceFrame {
+	var trace []SourceFrame
+	for ; !f.Done() && len(trace) < maxTrace; f.Next() {
+		if f.unit == nil || f.unit.kind != unitFunction {
+			continue
+		}
+		site, ok := f.Site()
+		if !ok {
+			// The stack can run out at any instruction.
+			site.Offset = f.module.Wasm.Funcs[f.unit.index].Offset
+		}
+		offset := site.Offset
+		for inline := site.Inline; inline != 0; {
+			call := f.unit.code.Inlined[inline-1]
+			trace = f.module.appendSource(trace, call.Func, offset)
+			offset, inline = call.Offset, call.Parent
+		}
+		trace = f.module.appendSource(trace, f.unit.index, offset)
+	}
+	return trace[:min(len(trace), maxTrace)]
+}
+
+// appendSource appends a frame for an instruction, after one for each function that
+// the module's producer inlined there.
+func (m *Module) appendSource(trace []SourceFrame, function, offset uint32) []SourceFrame {
+	frame := SourceFrame{Module: m.Wasm.Name(), Func: function, Name: m.Wasm.FuncName(function), Offset: offset}
+	lines := m.source.lookup(m.Wasm, offset)
+	if len(lines) == 0 {
+		return append(trace, frame)
+	}
+	for _, line := range lines {
+		located := frame
+		located.File, located.Line = line.file, line.line
+		if line.inlined != "" {
+			located.Name = line.inlined
+		}
+		trace = append(trace, located)
+	}
+	return trace
+}
