@@ -24,6 +24,9 @@ func (d *decoder) typeSection() {
 			d.fail(TooLarge, pos, "too many types: the limit is %d", MaxTypes)
 		}
 		d.m.Types = appendVector(&d.Reader, d.m.Types, size, d.defType)
+		if size > 1 {
+			d.m.RecGroups = append(d.m.RecGroups, RecGroup{uint32(first), uint32(size)})
+		}
 		if size > 0 && d.validating(pos) {
 			d.check.recursionGroup(first)
 		}

@@ -23,6 +23,9 @@ type Module struct {
 	// How many entries at the start of each index space are imports.
 	ImportedFuncs, ImportedTables, ImportedMemories, ImportedGlobals, ImportedTags uint32
 
+	// RecGroups lists the recursion groups of more than one type, in order.
+	RecGroups []RecGroup
+
 	// Used holds the features that the module needs.
 	Used Features
 
@@ -31,6 +34,9 @@ type Module struct {
 
 	names lazyNames
 }
+
+// RecGroup is a run of Module.Types that may refer to one another.
+type RecGroup struct{ First, Size uint32 }
 
 // ExternKind is the kind of an import or export. Its value is its binary encoding.
 type ExternKind uint8
