@@ -93,9 +93,13 @@ func (d *decoder) limits(allowed byte) (l Limits, flags byte) {
 	if flags = d.byte(); flags&^allowed != 0 {
 		d.fail(Malformed, d.pos-1, "malformed limits flags: %#02x", flags)
 	}
-	l = Limits{Min: d.u64(), HasMax: flags&limitsHasMax != 0, Is64: flags&limitsIs64 != 0}
+	bits := uint(64)
+	if flags&limitsIs64 == 0 && !d.check.enabled.Has(FeatureMemory64) {
+		bits = 32 // it was memory64 that widened every limit
+	}
+	l = Limits{Min: d.leb(bits, false), HasMax: flags&limitsHasMax != 0, Is64: flags&limitsIs64 != 0}
 	if l.HasMax {
-		l.Max = d.u64()
+		l.Max = d.leb(bits, false)
 	}
 	return l, flags
 }
