@@ -51,7 +51,7 @@ func pathOpen(c *call) error {
 		oflags: c.u32(3), fdflags: c.u32(6),
 		follow: c.follows(1), read: base&rightRead != 0, write: base&rightWrite != 0,
 	}
-	if err := how.check(parent); err != nil {
+	if err := how.check(parent, base); err != nil {
 		return err
 	}
 	dir, path := c.directory(0), c.path(2)
@@ -79,7 +79,7 @@ func pathOpen(c *call) error {
 	return err
 }
 
-func (how openRequest) check(parent *descriptor) error {
+func (how openRequest) check(parent *descriptor, granted rights) error {
 	if how.oflags&^allOpenFlags != 0 || how.fdflags&^allFlags != 0 ||
 		how.oflags&openDirectory != 0 && how.oflags&(openCreate|openTruncate) != 0 {
 		return errInvalid
@@ -88,7 +88,8 @@ func (how openRequest) check(parent *descriptor) error {
 	if how.oflags&openCreate != 0 {
 		needed |= rightCreateFile
 	}
-	if how.oflags&openTruncate != 0 {
+	// Go guests drop a folder's right to truncate, but keep the right to resize the file once open.
+	if how.oflags&openTruncate != 0 && !(how.write && granted&rightSetSize != 0) {
 		needed |= rightPathSetSize
 	}
 	return parent.require(needed)

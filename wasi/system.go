@@ -29,7 +29,7 @@ type System struct {
 	randomMu sync.Mutex
 	random   io.Reader
 
-	closed chan struct{} // interrupts waits; see family.stop
+	closed chan struct{} // closed by stop, to interrupt waits
 }
 
 // New opens what config grants.
@@ -124,13 +124,17 @@ func (s *System) Instantiate(ctx context.Context, module *jit.Module, imports ji
 // and if a thread stopped the guest by exiting or trapping, the error is that thread's.
 func (s *System) Call(ctx context.Context, instance *jit.Instance, name string, args ...jit.Value) ([]jit.Value, error) {
 	results, err := instance.Call(ctx, name, args...)
-	err = cmp.Or(s.family.failure(), err)
-	if exit, ok := errors.AsType[*jit.Exit](err); ok && exit.Code == 0 {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+	if err = cmp.Or(s.family.failure(), err); err != nil {
+		return nil, unlessCleanExit(err)
 	}
 	return results, nil
+}
+
+func unlessCleanExit(err error) error {
+	if exit, ok := errors.AsType[*jit.Exit](err); ok && exit.Code == 0 {
+		return nil
+	}
+	return err
 }
 
 // Run runs a command's _start function and frees everything that it used.
@@ -144,5 +148,5 @@ func Run(ctx context.Context, module *jit.Module, config Config) error {
 	if err == nil {
 		_, err = s.Call(ctx, instance, "_start")
 	}
-	return cmp.Or(err, s.Close())
+	return cmp.Or(unlessCleanExit(err), s.Close())
 }

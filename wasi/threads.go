@@ -45,6 +45,12 @@ func (f *family) join(member io.Closer) error {
 	return nil
 }
 
+func (f *family) leave(member io.Closer) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.members, member)
+}
+
 func (f *family) failure() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -79,12 +85,8 @@ func (f *family) beginThread() int32 {
 	return f.lastID
 }
 
-func (f *family) endThread(instance *jit.Instance) {
-	if instance != nil {
-		instance.Close()
-	}
+func (f *family) endThread() {
 	f.mu.Lock()
-	delete(f.members, instance)
 	f.running--
 	f.mu.Unlock()
 	f.threads.Done()
@@ -98,7 +100,9 @@ type program struct {
 }
 
 func (p *program) instantiate(ctx context.Context) (*jit.Instance, error) {
-	instance, err := p.linked.Instantiate(ctx, p.options...)
+	var instance *jit.Instance
+	leave := jit.WithCleanup(func() { p.system.family.leave(instance) })
+	instance, err := p.linked.Instantiate(ctx, jit.WithOptions(p.options...), leave)
 	if err == nil {
 		err = p.system.family.join(instance)
 	}
@@ -160,11 +164,12 @@ func (p *program) spawn(caller *jit.Caller, startArg int32) (int32, error) {
 	}
 	instance, err := p.instantiate(ctx)
 	if err != nil {
-		s.family.endThread(nil)
+		s.family.endThread()
 		return -int32(errAgain), nil
 	}
 	go func() {
-		defer s.family.endThread(instance)
+		defer s.family.endThread()
+		defer instance.Close()
 		if _, err := instance.Call(ctx, threadEntry, jit.I32(id), jit.I32(startArg)); err != nil {
 			s.stop(err)
 		}

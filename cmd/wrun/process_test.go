@@ -1,0 +1,77 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+)
+
+const beWrun = "WRUN_TEST_BE_WRUN"
+
+// TestMain lets the test binary stand in for wrun, for what only a whole process shows.
+func TestMain(m *testing.M) {
+	if os.Getenv(beWrun) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// start returns the process, and its standard output and error together.
+func start(t *testing.T, args ...string) (*exec.Cmd, io.ReadCloser) {
+	enterFixtures(t)
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{"--timeout", "1m"}, args...)...)
+	cmd.Env = append(os.Environ(), beWrun+"=1")
+	output := must(cmd.StdoutPipe())
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return cmd, output
+}
+
+func wantSignal(t *testing.T, cmd *exec.Cmd, want syscall.Signal) {
+	err := cmd.Wait()
+	if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != want {
+		t.Errorf("wrun ended with %v, want %v", err, want)
+	}
+}
+
+func TestCtrlC(t *testing.T) {
+	cmd, output := start(t, "spin.wat")
+	must(output.Read(make([]byte, 4)))
+	cmd.Process.Signal(os.Interrupt)
+	wantSignal(t, cmd, syscall.SIGINT)
+}
+
+func TestClosedPipe(t *testing.T) {
+	cmd, output := start(t, "yes.wat")
+	must(output.Read(make([]byte, 4)))
+	output.Close()
+	wantSignal(t, cmd, syscall.SIGPIPE)
+}
+
+func TestListen(t *testing.T) {
+	cmd, output := start(t, "--listen", ":0", "server.wat")
+	var port int
+	if _, err := fmt.Fscanf(output, "wrun: listening on port %d\n", &port); err != nil {
+		t.Fatal(err)
+	}
+	conn := must(net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)))
+	defer conn.Close()
+	if reply, err := string(must(io.ReadAll(conn))), cmd.Wait(); reply != "made" || err != nil {
+		t.Errorf("got %q, %v", reply, err)
+	}
+}
