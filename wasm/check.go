@@ -92,7 +92,7 @@ func (c *checker) next() bool {
 	if c.r.Next(&c.in) {
 		return true
 	}
-	c.r.fail(Malformed, len(c.r.code), "unexpected end of section or function: END opcode expected")
+	c.r.failAtEnd()
 	c.err = c.r.err
 	return false
 }

@@ -106,7 +106,7 @@ func (c *checker) fastRun() {
 	const window = 9
 	code, pos := c.m.Bytes, c.r.pos
 	end := min(len(c.r.code), len(code)-window)
-	stack, sp := c.stack[:cap(c.stack)], len(c.stack)
+	stack, sp := c.stack[:max(len(c.stack), min(cap(c.stack), MaxStackHeight))], len(c.stack)
 	locals := c.locals.direct
 	address := ValType(0)
 	if len(c.m.Memories) > 0 {

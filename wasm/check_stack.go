@@ -50,9 +50,10 @@ func (c *checker) markUnreachable() {
 	c.stack, f.unreachable = c.stack[:f.height], true
 }
 
-// spend charges for work that is not proportional to an instruction's size.
+// spend charges for work that is not proportional to an instruction's size. One
+// operand is free, as it is in fastRun, so the outcome is the same on either path.
 func (c *checker) spend(operands int) {
-	if c.budget -= operands; c.budget < 0 {
+	if c.budget -= max(operands-1, 0); c.budget < 0 {
 		c.fail(TooLarge, "too many operands passed: the limit is %d per byte of a function", MaxOperandsPerByte)
 	}
 }
