@@ -60,9 +60,7 @@ func (c *checker) spend(operands int) {
 
 func (c *checker) push(types ...ValType) {
 	c.spend(len(types))
-	for _, t := range types {
-		c.stack = append(c.stack, t)
-	}
+	c.stack = append(c.stack, types...)
 }
 
 func (c *checker) mismatch(want, found string) {
