@@ -1,0 +1,16 @@
+// Package vm instantiates compiled modules and serves their running code. Package
+// jit is its public face.
+//
+// Start at instantiate.go, which builds an [Instance], and call.go, which runs it.
+//
+//	store.go              the group that linked instances form: its lock, and what it frees when
+//	serve.go, request.go  what happens when guest code leaves
+//	exception.go, wait.go throwing; atomic wait and notify
+//	memory.go, table.go, global.go, func.go   the things that can be imported
+//	value.go, convert.go  values as Go holds them, and their passage to and from words
+//	object.go, const.go   allocation and the collector's roots; constant expressions
+//	snapshot.go           copies of an instance
+//
+// Native memory never holds a Go pointer that matters to Go's collector. Where it has
+// the address of a Go object, such as a table's elements, the store keeps that alive.
+package vm

@@ -1,0 +1,123 @@
+package vm
+
+import (
+	"context"
+
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/wasm"
+)
+
+// initialize evaluates a new instance's globals, tables and segments, in the order
+// that the specification gives. What precedes a trap stays done.
+func (s *store) initialize(i *Instance) error {
+	w := i.module.wasm
+	for n := w.ImportedGlobals; int(n) < len(w.Globals); n++ {
+		value, err := s.evaluate(i, w.Globals[n].Init)
+		if err != nil {
+			return err
+		}
+		*i.cell(n) = cell{value.low, value.high}
+	}
+	for n := range w.Tables {
+		if init := w.Tables[n].Init; init != nil {
+			value, err := s.evaluate(i, init)
+			if err != nil {
+				return err
+			}
+			fill(i.tables[n].elements, value.low)
+		}
+	}
+	for _, step := range [...]func(*store, *Instance) error{(*store).keepElements, (*store).applyElements, (*store).applyData} {
+		if err := step(s, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *store) keepElements(i *Instance) error {
+	for n := range i.module.wasm.Elements {
+		e := &i.module.wasm.Elements[n]
+		if e.Mode != wasm.Passive {
+			continue
+		}
+		if i.segments == nil {
+			i.segments = map[uint32][]uint64{}
+		}
+		i.segments[uint32(n)] = make([]uint64, e.Len())
+		if err := s.evaluateItems(i, e, i.segments[uint32(n)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *store) applyElements(i *Instance) error {
+	for n := range i.module.wasm.Elements {
+		e := &i.module.wasm.Elements[n]
+		if e.Mode != wasm.Active || i.tables[e.Table] == nil {
+			continue
+		}
+		offset, err := s.evaluate(i, e.Offset)
+		if err != nil {
+			return err
+		}
+		elements := i.tables[e.Table].elements
+		if !inBounds(offset.low, uint64(e.Len()), uint64(len(elements))) {
+			return &Trap{Kind: abi.TrapTableBounds}
+		}
+		if err := s.evaluateItems(i, e, elements[offset.low:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// evaluateItems writes a segment's items to words that are roots.
+func (s *store) evaluateItems(i *Instance, e *wasm.Element, words []uint64) error {
+	for n, f := range e.Funcs {
+		words[n] = i.funcRef(f)
+	}
+	for n, expr := range e.Exprs {
+		item, err := s.evaluate(i, expr)
+		if err != nil {
+			return err
+		}
+		words[n] = item.low
+	}
+	return nil
+}
+
+func (s *store) applyData(i *Instance) error {
+	for n := range i.module.wasm.Datas {
+		d := &i.module.wasm.Datas[n]
+		if d.Mode != wasm.Active {
+			continue
+		}
+		offset, err := s.evaluate(i, d.Offset)
+		if err != nil {
+			return err
+		}
+		memory := i.memories[d.Memory].Bytes()
+		if !inBounds(offset.low, uint64(len(d.Bytes)), uint64(len(memory))) {
+			return &Trap{Kind: abi.TrapMemoryBounds}
+		}
+		copy(memory[offset.low:], d.Bytes)
+	}
+	return nil
+}
+
+// start runs the start function, and then a reactor's initializer.
+func (i *Instance) start(ctx context.Context) error {
+	w := i.module.wasm
+	if w.HasStart {
+		if _, err := i.function(w.Start).Call(ctx, nil); err != nil {
+			return err
+		}
+	}
+	if e, ok := i.module.Export("_initialize"); ok && e.Kind == wasm.ExternFunc {
+		_, err := i.function(e.Index).Call(ctx, nil)
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package vm
+
+import (
+	"fmt"
+
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/engine"
+	"github.com/wrun-project/wrun/internal/native"
+)
+
+// Serve implements native.Server.
+func (s *store) Serve(event native.Event) bool {
+	t, caller := s.thread, s.callee
+	if event < 0 {
+		return s.settle(s.serveSignal(event))
+	}
+	if t.Context != caller.context {
+		caller = s.instanceAt(t.Context)
+	}
+	if event < native.Event(abi.HostCall) {
+		return s.settle(requests[event](s, caller, &t.Values))
+	}
+	err := caller.hosts[event-native.Event(abi.HostCall)](caller, &t.Values)
+	if err == nil && !t.Attention() {
+		return true
+	}
+	if exception, ok := err.(*Exception); ok {
+		err = s.throwFromHost(caller, exception)
+	}
+	return s.settle(err)
+}
+
+// settle reports whether the call goes on, and records why not.
+func (s *store) settle(err error) bool {
+	if err == nil && s.thread.Attention() {
+		err = s.check()
+	}
+	s.failure = err
+	return err == nil
+}
+
+func (s *store) serveSignal(event native.Event) error {
+	t := s.thread
+	switch event {
+	case native.Interrupted:
+		return s.check()
+	case native.Trapped:
+		frame := engine.SuspendedFrame(t)
+		if site, ok := frame.Site(); ok && site.Trap != abi.NoTrap {
+			return &Trap{site.Trap, frame.Trace()}
+		}
+		return fmt.Errorf("a fault in wrun: a trap of no known kind in %v", frame.Trace())
+	}
+	frame := engine.FaultedFrame(t)
+	if t.Overflowed() {
+		return &Trap{abi.TrapStackOverflow, frame.Trace()}
+	}
+	if site, ok := frame.Site(); ok && s.reserves(t.FaultAddress) {
+		return &Trap{site.Trap, frame.Trace()}
+	}
+	return fmt.Errorf("a fault in wrun: the code at %#x touched %#x in %v", t.FaultPC, t.FaultAddress, frame.Trace())
+}
+
+// reserves reports whether an address belongs to one of the group's memories or their guards.
+func (s *store) reserves(address abi.Address) bool {
+	for _, i := range s.instances {
+		for _, m := range i.memories {
+			if address-m.base < capacity(m.typ)+abi.MemoryGuard+abi.ContextGuard {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// trap returns a trap that the runtime raises, with the guest's stack if it has one.
+func (s *store) trap(kind abi.Trap) error {
+	if s.thread == nil {
+		return &Trap{Kind: kind}
+	}
+	return &Trap{kind, engine.SuspendedFrame(s.thread).Trace()}
+}

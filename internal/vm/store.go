@@ -1,0 +1,235 @@
+package vm
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/heap"
+	"github.com/wrun-project/wrun/internal/native"
+)
+
+// store is a group of linked instances: one lock, one guest stack and one heap.
+// Linking merges stores. Only the atomic fields may be used without the lock.
+type store struct {
+	// owner is the goroutine that has the lock, zero for none, or merged.
+	owner atomic.Uintptr
+	// parent is the store that this one was merged into.
+	parent atomic.Pointer[store]
+	// sweepDue is set when an instance has been closed.
+	sweepDue atomic.Bool
+	// The thread and the channel through which others interrupt a call.
+	published atomic.Pointer[native.Thread]
+	wake      atomic.Pointer[chan struct{}]
+
+	thread  *native.Thread
+	level           // of the innermost call
+	outer   []level // the calls that it is nested in
+	failure error   // why the server abandoned a call
+
+	// A store that keeps its thread between calls has a cleanup for it.
+	keepsThread   bool
+	threadCleanup runtime.Cleanup
+	attachments   int
+	stack         uint64
+	fuel          int64 // while there is no thread
+
+	instances   []*Instance
+	hostTables  []*Table
+	hostGlobals []*Global // those that hold references
+	thrownTags  map[uint64]*Tag
+	// exposed is set once references have passed through Go, and so may be anywhere.
+	exposed bool
+
+	heap     *heap.Heap
+	free     abi.Heap
+	stress   bool
+	operands []operand
+}
+
+// merged is the owner of a store that has a parent.
+const merged = 1
+
+var errBothRunning = errors.New("cannot link two groups of instances while both are running")
+
+func newStore() *store { return &store{stack: native.MaxStack, fuel: math.MaxInt64} }
+
+// lock locks the store that s is now part of. It is nested if the goroutine had the
+// lock already. Nobody waits for a lock, since a call may hold it for ever.
+func (s *store) lock() (root *store, nested bool, err error) {
+	return s.lockAs(native.CurrentGoroutine())
+}
+
+func (s *store) lockAs(g native.Goroutine) (root *store, nested bool, err error) {
+	for !s.owner.CompareAndSwap(0, uintptr(g)) {
+		switch s.owner.Load() {
+		case uintptr(g):
+			return s, true, nil
+		case merged:
+			s = s.parent.Load()
+		case 0:
+		default:
+			return s, false, ErrBusy
+		}
+	}
+	return s, false, nil
+}
+
+func (s *store) unlock(nested bool) {
+	if !nested {
+		s.owner.Store(0)
+		if s.sweepDue.Load() {
+			s.requestSweep()
+		}
+	}
+}
+
+// root returns the store that s is part of.
+func (s *store) root() *store {
+	for parent := s.parent.Load(); parent != nil; parent = s.parent.Load() {
+		s = parent
+	}
+	return s
+}
+
+// requestSweep sweeps now or, if the store is locked, when it is unlocked.
+func (s *store) requestSweep() {
+	s = s.root()
+	s.sweepDue.Store(true)
+	s, nested, err := s.lock()
+	if nested || err != nil {
+		// If s has just absorbed the store that was marked, absorb has marked s too.
+		s.interrupt()
+		return
+	}
+	s.sweepDue.Store(false)
+	cleanups := s.sweep()
+	s.unlock(false)
+	for _, cleanup := range cleanups {
+		cleanup()
+	}
+}
+
+// sweep frees the closed instances that nothing can reach, and returns the cleanups
+// that are due. No call is running.
+func (s *store) sweep() (cleanups []func()) {
+	open := len(s.hostTables)+len(s.hostGlobals) > 0
+	for _, i := range s.instances {
+		i.closing = i.closed.Load()
+		if i.closing {
+			cleanups = append(cleanups, i.cleanups...)
+			i.cleanups = nil
+		} else {
+			open = true
+		}
+	}
+	// Importers mostly come after their providers, so one pass usually frees a chain.
+	for freed := true; freed; {
+		freed = false
+		for n := len(s.instances) - 1; n >= 0; n-- {
+			if i := s.instances[n]; !open || i.closing && i.importers == 0 && !i.module.importsAnyRefs && !s.exposed {
+				s.remove(n)
+				i.free()
+				freed = true
+			}
+		}
+	}
+	if !open {
+		s.detachThread()
+		if s.heap != nil {
+			s.heap.Free()
+		}
+		s.heap, s.thrownTags, s.exposed = nil, nil, false
+		s.stack, s.fuel = native.MaxStack, math.MaxInt64
+	}
+	return cleanups
+}
+
+func (s *store) add(i *Instance) {
+	context := i.fields()
+	context.Instance, context.Heap = uint64(len(s.instances)), native.AddressOf(&s.free)
+	s.instances = append(s.instances, i)
+	s.stress = s.stress || i.module.code.Options.GCStress
+	if i.budget.Stack < s.stack {
+		s.stack = i.budget.Stack
+		if s.callee == nil {
+			s.detachThread()
+		}
+	}
+}
+
+func (s *store) remove(n int) {
+	last := len(s.instances) - 1
+	s.instances[n] = s.instances[last]
+	s.instances[n].fields().Instance = uint64(n)
+	s.instances = slices.Delete(s.instances, last, last+1)
+}
+
+// instanceAt returns the instance that a context pointer belongs to.
+func (s *store) instanceAt(context abi.Address) *Instance {
+	return s.instances[fieldsAt(context).Instance]
+}
+
+// join locks and merges the stores of some providers, or makes a store if they have none.
+func join(providers []provider) (s *store, nested bool, err error) {
+	if len(providers) == 0 {
+		return newStore().lock()
+	}
+	if s, nested, err = providers[0].store.lock(); err != nil {
+		return nil, false, err
+	}
+	for _, p := range providers[1:] {
+		other, otherNested, err := p.store.lock()
+		if other == s {
+			continue
+		}
+		if nested && otherNested {
+			err = errBothRunning
+		}
+		if err != nil {
+			s.unlock(nested)
+			return nil, false, err
+		}
+		if otherNested || !nested && len(other.instances) > len(s.instances) {
+			s, other, nested = other, s, otherNested
+		}
+		s.absorb(other)
+	}
+	return s, nested, nil
+}
+
+// absorb takes everything from another store, which is locked and idle.
+func (s *store) absorb(other *store) {
+	other.detachThread()
+	s.setFuel(min(s.fuelLeft(), other.fuel))
+	for _, i := range other.instances {
+		s.add(i)
+	}
+	s.hostTables = append(s.hostTables, other.hostTables...)
+	s.hostGlobals = append(s.hostGlobals, other.hostGlobals...)
+	for _, tag := range other.thrownTags {
+		s.rememberTag(tag)
+	}
+	s.exposed = s.exposed || other.exposed
+	if other.heap != nil {
+		s.objects().Adopt(other.heap)
+	}
+	other.instances, other.hostTables, other.hostGlobals, other.heap = nil, nil, nil, nil
+	other.parent.Store(s)
+	other.owner.Store(merged)
+	s.sweepDue.Store(true)
+}
+
+// lock locks the store of a provider that has not been closed.
+func (p provider) lock() (s *store, nested bool, err error) {
+	if s, nested, err = p.store.lock(); err == nil && p.closed() {
+		s.unlock(nested)
+		err = ErrClosed
+	}
+	return s, nested, err
+}
+
+func (p provider) closed() bool { return p.instance != nil && p.instance.closed.Load() }

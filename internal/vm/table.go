@@ -1,0 +1,136 @@
+package vm
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/heap"
+	"github.com/wrun-project/wrun/internal/native"
+	"github.com/wrun-project/wrun/wasm"
+)
+
+// Table is a table. Its elements are on Go's heap, and guarded by its store's lock.
+type Table struct {
+	typ        wasm.TableType
+	home       provider
+	budget     *budget
+	elements   []uint64
+	descriptor abi.Table
+	length     atomic.Uint64 // for use without the lock
+}
+
+func newTable(t wasm.TableType, length uint64, home provider, b *budget) (*Table, error) {
+	table := &Table{typ: t, home: home, budget: b}
+	_, err := table.grow(length, 0)
+	return table, err
+}
+
+// NewTable makes a table for the host.
+func NewTable(t wasm.TableType, init Value) (*Table, error) {
+	if !t.Elem.IsRef() {
+		return nil, fmt.Errorf("a table holds references, not %s", t.Elem)
+	}
+	home := provider{store: init.homeStore()}
+	table, err := newTable(t, t.Min, home, defaultBudget())
+	if err != nil {
+		return nil, err
+	}
+	err = home.withOperand(init, t.Elem, table.budget, func(s *store, o operand) error {
+		fill(table.elements, o.low)
+		s.hostTables = append(s.hostTables, table)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return table, nil
+}
+
+// ExternType implements Extern.
+func (t *Table) ExternType() ExternType {
+	typ := t.typ
+	typ.Min = t.length.Load()
+	return ExternType{Kind: wasm.ExternTable, Table: typ}
+}
+
+func (t *Table) provider() provider { return t.home }
+
+// Get returns an element.
+func (t *Table) Get(index uint64) (Value, error) {
+	s, nested, err := t.home.lock()
+	if err != nil {
+		return Value{}, err
+	}
+	defer s.unlock(nested)
+	if index >= uint64(len(t.elements)) {
+		return Value{}, ErrOutOfBounds
+	}
+	return s.loadValue(t.elements[index:], t.typ.Elem), nil
+}
+
+// Set replaces an element.
+func (t *Table) Set(index uint64, v Value) error {
+	return t.home.withOperand(v, t.typ.Elem, t.budget, func(_ *store, o operand) error {
+		if index >= uint64(len(t.elements)) {
+			return ErrOutOfBounds
+		}
+		t.elements[index] = o.low
+		return nil
+	})
+}
+
+// Grow appends elements for the host.
+func (t *Table) Grow(count uint64, init Value) (old uint64, err error) {
+	err = t.home.withOperand(init, t.typ.Elem, t.budget, func(_ *store, o operand) (err error) {
+		old, err = t.grow(count, o.low)
+		return err
+	})
+	return old, err
+}
+
+func (t *Table) grow(count, init uint64) (old uint64, err error) {
+	old = uint64(len(t.elements))
+	limit := min(t.budget.TableElements, math.MaxUint32)
+	if t.typ.HasMax {
+		limit = min(limit, t.typ.Max)
+	}
+	if count > limit-old {
+		return 0, &LimitError{"table elements", limit}
+	}
+	if err := t.budget.charge(8 * count); err != nil {
+		return 0, err
+	}
+	if old == 0 {
+		// Unlike append, make leaves the pages of a large table untouched.
+		t.elements = make([]uint64, count)
+	} else {
+		t.elements = slices.Grow(t.elements, int(count))[:old+count]
+	}
+	if init != 0 {
+		fill(t.elements[old:], init)
+	}
+	t.descriptor = abi.Table{Elements: native.SliceAddress(t.elements), Length: old + count}
+	t.length.Store(old + count)
+	return old, nil
+}
+
+func (t *Table) visitRefs(visit func(*uint64)) {
+	if heap.Collected(t.typ.Elem) {
+		visitWords(t.elements, visit)
+	}
+}
+
+func fill(words []uint64, value uint64) {
+	for n := range words {
+		words[n] = value
+	}
+}
+
+func visitWords(words []uint64, visit func(*uint64)) {
+	for n := range words {
+		visit(&words[n])
+	}
+}
