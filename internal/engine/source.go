@@ -2,17 +2,22 @@ package engine
 
 import (
 	"debug/dwarf"
+	"encoding/binary"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/wrun-project/wrun/wasm"
 )
 
 // sourceMap finds source lines in a module's DWARF, which it reads at the first trap.
 type sourceMap struct {
-	mu    sync.Mutex
-	data  *dwarf.Data
-	known map[uint32][]sourceLine
+	mu       sync.Mutex
+	data     *dwarf.Data
+	lastUnit dwarf.Offset
+	known    map[uint32][]sourceLine
+	// deadline ends the lookup under way: crafted DWARF can take quadratic time.
+	deadline time.Time
 }
 
 type sourceLine struct {
@@ -23,7 +28,7 @@ type sourceLine struct {
 
 // lookup returns the lines that an instruction belongs to, innermost first. Missing
 // or damaged information gives none.
-func (s *sourceMap) lookup(m *wasm.Module, offset uint32) (lines []sourceLine) {
+func (s *sourceMap) lookup(m *wasm.Module, offset uint32, deadline time.Time) (lines []sourceLine) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// debug/dwarf is not hardened against hostile input.
@@ -34,14 +39,53 @@ func (s *sourceMap) lookup(m *wasm.Module, offset uint32) (lines []sourceLine) {
 	}()
 	if s.known == nil {
 		s.known = map[uint32][]sourceLine{}
-		s.data = readDWARF(m)
+		s.data, s.lastUnit = readDWARF(m), lastUnit(m.Custom(".debug_info"))
 	}
 	lines, ok := s.known[offset]
-	if !ok && s.data != nil {
-		lines = s.find(uint64(offset - m.CodeOffset))
-		s.known[offset] = lines
+	if s.deadline = deadline; !ok && s.data != nil {
+		if lines = s.find(uint64(offset - m.CodeOffset)); s.inTime() {
+			s.known[offset] = lines
+		}
 	}
 	return lines
+}
+
+func (s *sourceMap) inTime() bool { return time.Until(s.deadline) > 0 }
+
+func (s *sourceMap) covers(entry *dwarf.Entry, pc uint64) bool {
+	ranges, _ := s.data.Ranges(entry)
+	return slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= pc && pc < r[1] })
+}
+
+// seekUnit moves to the children of the compilation unit that covers pc.
+func (s *sourceMap) seekUnit(entries *dwarf.Reader, pc uint64) *dwarf.Entry {
+	for s.inTime() {
+		unit, _ := entries.Next()
+		if unit == nil || unit.Tag != dwarf.TagCompileUnit {
+			break
+		}
+		if s.covers(unit, pc) {
+			return unit
+		}
+		if unit.Offset >= s.lastUnit {
+			// Skipping the last unit would recurse as deep as its entries nest.
+			break
+		}
+		entries.SkipChildren()
+	}
+	return nil
+}
+
+// lastUnit returns where the last unit of the 32-bit format begins.
+func lastUnit(info []byte) (last dwarf.Offset) {
+	for at := uint64(0); at+4 <= uint64(len(info)); {
+		length := binary.LittleEndian.Uint32(info[at:])
+		if length != 0 {
+			last = dwarf.Offset(at)
+		}
+		at += 4 + uint64(length)
+	}
+	return last
 }
 
 func readDWARF(m *wasm.Module) *dwarf.Data {
@@ -60,8 +104,8 @@ func readDWARF(m *wasm.Module) *dwarf.Data {
 
 func (s *sourceMap) find(pc uint64) []sourceLine {
 	entries := s.data.Reader()
-	unit, err := entries.SeekPC(pc)
-	if err != nil {
+	unit := s.seekUnit(entries, pc)
+	if unit == nil {
 		return nil
 	}
 	table, err := s.data.LineReader(unit)
@@ -99,16 +143,18 @@ func lineAt(table *dwarf.LineReader, pc uint64) (sourceLine, bool) {
 
 // inlinedCalls lists the inlined calls around pc in the rest of a unit, outermost first.
 func (s *sourceMap) inlinedCalls(entries *dwarf.Reader, pc uint64) (calls []*dwarf.Entry) {
-	for len(calls) < maxTrace {
-		entry, err := entries.Next()
-		if err != nil || entry == nil || entry.Tag == dwarf.TagCompileUnit {
+	// Counting depth also ends the endless null entries of a truncated unit.
+	for depth := 1; depth > 0 && len(calls) < maxTrace && s.inTime(); {
+		entry, _ := entries.Next()
+		if entry == nil || entry.Tag == dwarf.TagCompileUnit {
 			break
 		}
-		if entry.Tag != dwarf.TagInlinedSubroutine {
-			continue
+		if entry.Children {
+			depth++
+		} else if entry.Tag == 0 {
+			depth--
 		}
-		ranges, _ := s.data.Ranges(entry)
-		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= pc && pc < r[1] }) {
+		if entry.Tag == dwarf.TagInlinedSubroutine && s.covers(entry, pc) {
 			calls = append(calls, entry)
 		}
 	}
