@@ -62,10 +62,10 @@ func printSummary(w io.Writer, m *wasm.Module) {
 	fmt.Fprintf(w, "Features\t%s\n", cmp.Or(m.Used.String(), "WebAssembly 1.0 only"))
 	fmt.Fprintf(w, "Functions\t%d defined, %d imported\n", len(m.Funcs)-int(m.ImportedFuncs), m.ImportedFuncs)
 	for i := range m.Memories {
-		fmt.Fprintf(w, "Memory %d\t%s\n", i, externType(m, wasm.ExternMemory, uint32(i)))
+		fmt.Fprintf(w, "Storage\t%s\n", externType(m, wasm.ExternMemory, uint32(i)))
 	}
 	for i := range m.Tables {
-		fmt.Fprintf(w, "Table %d\t%s\n", i, externType(m, wasm.ExternTable, uint32(i)))
+		fmt.Fprintf(w, "Storage\t%s\n", externType(m, wasm.ExternTable, uint32(i)))
 	}
 	fmt.Fprintf(w, "Globals\t%d\n", len(m.Globals))
 	fmt.Fprintf(w, "Segments\t%d data, %d element\n", len(m.Datas), len(m.Elements))
