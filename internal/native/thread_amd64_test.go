@@ -243,3 +243,22 @@ func TestMoveAndFill(t *testing.T) {
 		pest.Wait()
 	}
 }
+
+// countdown resumes a guest a number of times.
+type countdown int
+
+func (c *countdown) Serve(Event) bool { *c--; return *c > 0 }
+
+func BenchmarkEnter(b *testing.B) {
+	r, server := newRig(b, 0, false, ret), new(countdown)
+	for b.Loop() {
+		r.Enter(server, r.block.Start, 0)
+	}
+}
+
+func BenchmarkRequest(b *testing.B) {
+	r, server := newRig(b, 4096, false, request, []byte{0xeb, byte(-len(request) - 2)}), countdown(b.N)
+	r.Context = r.region.Base
+	b.ResetTimer()
+	r.Enter(&server, r.block.Start, 0)
+}
