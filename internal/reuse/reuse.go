@@ -1,0 +1,58 @@
+// Package reuse keeps the compiler's working arrays between functions, so that
+// compiling allocates nothing once they have grown.
+package reuse
+
+// Resized returns a slice of n elements with arbitrary contents, in s's array if it fits.
+func Resized[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return make([]T, n, n+n/2)
+}
+
+// Zeroed is Resized with every element zero.
+func Zeroed[T any](s []T, n int) []T {
+	s = Resized(s, n)
+	clear(s)
+	return s
+}
+
+// Filled is Resized with every element equal to x.
+func Filled[T any](s []T, n int, x T) []T {
+	s = Resized(s, n)
+	for i := range s {
+		s[i] = x
+	}
+	return s
+}
+
+// Arena backs many small slices with a few large arrays. Its zero value is ready.
+type Arena[T any] struct {
+	chunk []T
+}
+
+// Reset takes back every slice that the arena gave out.
+func (a *Arena[T]) Reset() { a.chunk = a.chunk[:0] }
+
+// Make returns an empty slice with room for n elements.
+func (a *Arena[T]) Make(n int) []T {
+	if cap(a.chunk)-len(a.chunk) < n {
+		a.chunk = make([]T, 0, max(2*cap(a.chunk), 2*n, 256))
+	}
+	start := len(a.chunk)
+	a.chunk = a.chunk[:start+n]
+	return a.chunk[start : start : start+n]
+}
+
+// Append is the built-in append, growing within the arena.
+func (a *Arena[T]) Append(s []T, x T) []T {
+	if len(s) == cap(s) {
+		s = a.grow(s)
+	}
+	return append(s, x)
+}
+
+func (a *Arena[T]) grow(s []T) []T { return append(a.Make(max(3*len(s), 2)), s...) }
+
+// Clone returns a copy of s in the arena.
+func (a *Arena[T]) Clone(s []T) []T { return append(a.Make(len(s)), s...) }

@@ -1,0 +1,55 @@
+package ssa
+
+// Class is an alias class. Accesses of different classes never overlap, so the
+// front end gives one class to things that may be the same object, such as two
+// imported memories.
+type Class uint16
+
+// ClassKind is the sort of storage that a Class names.
+type ClassKind uint8
+
+// The kinds of storage.
+const (
+	// Immutable storage is written once, before anything can read it. A load from it
+	// may still depend on an earlier check, unlike Fixed.
+	Immutable ClassKind = iota
+	// Volatile accesses are never merged, forwarded, moved or duplicated: the
+	// thread's words, fuel, counters, the allocation pointer and shared memories.
+	Volatile
+	LinearMemory // one class for each memory
+	GlobalCell   // by global index
+	TableEntry   // by table
+	Extent       // the length of a memory, or the length and elements pointer of a table
+	ObjectField  // by offset and width for structs, by width for arrays
+)
+
+// MaxClassIndex is the class that all higher indices share.
+const MaxClassIndex = 1<<13 - 1
+
+// NewClass returns the class of one piece of storage.
+func NewClass(kind ClassKind, index uint32) Class {
+	return Class(kind)<<13 | Class(min(index, MaxClassIndex))
+}
+
+// Kind returns the sort of storage.
+func (c Class) Kind() ClassKind { return ClassKind(c >> 13) }
+
+// Index tells classes of one kind apart.
+func (c Class) Index() uint32 { return uint32(c & MaxClassIndex) }
+
+// Writes is what a call may change, its own callees included.
+type Writes struct {
+	Kinds   uint8  // a bit for each ClassKind but GlobalCell
+	Globals uint64 // bit min(index, 63) for each GlobalCell class
+}
+
+// WritesAll describes an unknown callee.
+var WritesAll = Writes{Kinds: ^uint8(1 << Immutable), Globals: ^uint64(0)}
+
+// Has reports whether storage of class c may change.
+func (w Writes) Has(c Class) bool {
+	if c.Kind() == GlobalCell {
+		return w.Globals>>min(c.Index(), 63)&1 != 0
+	}
+	return w.Kinds>>c.Kind()&1 != 0
+}
