@@ -86,7 +86,8 @@ func (p *Promoter) Run(f *Func) {
 		}
 	}
 	f.Vars = f.Vars[:kept]
-	for p.removeTrivialPhis(f) && p.budget >= 0 {
+	for removeTrivialPhis(f) && p.budget >= 0 {
+		p.budget -= len(f.Blocks) + len(f.Insts)
 	}
 	p.live, p.work = reuse.Zeroed(p.live, len(f.Insts)), p.work[:0]
 	for _, b := range f.Flow.Order {
@@ -229,10 +230,9 @@ func (f *Func) Zero(t Type) Value {
 
 // removeTrivialPhis replaces the phis that merge a single value, and reports whether
 // there were any.
-func (p *Promoter) removeTrivialPhis(f *Func) (changed bool) {
+func removeTrivialPhis(f *Func) (changed bool) {
 	for _, b := range f.Flow.Order {
 		block := &f.Blocks[b]
-		p.budget -= 1 + len(block.Phis)
 		kept := block.Phis[:0]
 		for _, phi := range block.Phis {
 			if only := soleOperand(f, phi); only != 0 {
