@@ -1,0 +1,52 @@
+package difftest
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/wrun-project/wrun/internal/engine"
+	"github.com/wrun-project/wrun/internal/generate"
+	"github.com/wrun-project/wrun/jit"
+)
+
+func TestLargeFunctions(t *testing.T) {
+	for _, shape := range generate.Shapes {
+		t.Run(shape.Name, func(t *testing.T) {
+			hunt := Hunt{Reference: wazeroInterpreter}
+			job, want, err := hunt.expect(shape.Module(shape.Limit / 50))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, c := range []Configuration{Default, Plain} {
+				if f := compare(c.Engine(), job, want); f != nil {
+					t.Errorf("%s: %v", c.Name, f.err)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkScaling compiles each shape at its limit and at a tenth of that. Time and
+// bytes should differ by at most 15 times. Run it with -benchtime 1x to count the
+// working arrays that the compiler would otherwise reuse.
+func BenchmarkScaling(b *testing.B) {
+	unverified := func(o *engine.Options) { o.Compiler.Verify = false }
+	for _, shape := range generate.Shapes {
+		for _, n := range []int{shape.Limit / 10, shape.Limit} {
+			b.Run(fmt.Sprint(shape.Name, "/", n), func(b *testing.B) {
+				job, err := newJob(shape.Module(n))
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportAllocs()
+				for b.Loop() {
+					module, err := jit.Compile(job.Binary, unverified)
+					if err != nil {
+						b.Fatal(err)
+					}
+					module.Close()
+				}
+			})
+		}
+	}
+}
