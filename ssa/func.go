@@ -74,6 +74,9 @@ func (f *Func) Place(b BlockID, v Value) {
 	block.Insts = f.values.Append(block.Insts, v)
 }
 
+// SetInsts makes a copy of insts the instructions of a block.
+func (f *Func) SetInsts(b BlockID, insts []Value) { f.Blocks[b].Insts = f.values.Clone(insts) }
+
 // Emit adds an instruction at the end of a block.
 func (f *Func) Emit(b BlockID, in Inst) Value {
 	v := f.New(in)
