@@ -3,6 +3,7 @@ package difftest
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"testing"
 
 	"github.com/wrun-project/wrun/jit"
@@ -13,6 +14,7 @@ import (
 var plan = PlanFromFlags()
 
 func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // the heap is small, and would be collected for every module
 	ServeIfWorker(faultyEngines...)
 	os.Exit(m.Run())
 }

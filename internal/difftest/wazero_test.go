@@ -13,10 +13,10 @@ import (
 	"github.com/wrun-project/wrun/wasm"
 )
 
-// Typed references are left out: the interpreter misreads them in block types.
+// Exceptions and typed references are left out: the interpreter fails on some valid uses.
 const wazeroFeatures = wasm.FeatureSignExtension | wasm.FeatureSaturatingTruncation | wasm.FeatureMultiValue |
 	wasm.FeatureBulkMemory | wasm.FeatureReferenceTypes | wasm.FeatureSIMD | wasm.FeatureTailCall |
-	wasm.FeatureExtendedConst | wasm.FeatureThreads | wasm.FeatureExceptions
+	wasm.FeatureExtendedConst | wasm.FeatureThreads
 
 var wazeroOutcomes = map[string]Observation{
 	"unreachable":                   Trapped(jit.TrapUnreachable),
@@ -28,14 +28,13 @@ var wazeroOutcomes = map[string]Observation{
 	"invalid conversion to integer": Trapped(jit.TrapInvalidConversion),
 	"unaligned atomic":              Trapped(jit.TrapUnalignedAtomic),
 	"null reference":                Trapped(NullTraps...),
-	"uncaught exception":            Threw,
 }
 
 var wazeroInterpreter = wazeroEngine("wazero", wazero.NewRuntimeConfigInterpreter())
 
 func wazeroEngine(name string, config wazero.RuntimeConfig) Engine {
 	config = config.WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesThreads | experimental.CoreFeaturesTailCall |
-		experimental.CoreFeaturesExtendedConst | experimental.CoreFeaturesExceptionHandling)
+		experimental.CoreFeaturesExtendedConst)
 	return Engine{name, wazeroFeatures, func(job *Job) ([]Observation, error) {
 		ctx := context.Background()
 		runtime := wazero.NewRuntimeWithConfig(ctx, config)

@@ -107,6 +107,8 @@ func (g *generator) declareFunctionReference(f *family) {
 			switch {
 			case g.risky():
 				return simplest(t)
+			case g.has(wasm.FeatureGC) && g.oneIn(4):
+				return g.fromFunctionArray(f)
 			case g.has(wasm.FeatureGC) && g.oneIn(2):
 				table := pick(g, g.tables)
 				return g.typed(t, "(ref.cast <t> (table.get "+table.name+" "+g.slotOf(f, table)+"))")
@@ -117,6 +119,13 @@ func (g *generator) declareFunctionReference(f *family) {
 	if g.oneIn(3) {
 		g.variableTypes = append(g.variableTypes, t)
 	}
+}
+
+// fromFunctionArray takes a reference from the family's element segment, by way of an array.
+func (g *generator) fromFunctionArray(f *family) *node {
+	v := g.scratchLocal("$functions", refTo(functionArray))
+	return g.typed(refTo(f.typeName), fmt.Sprintf("(ref.cast <t> (array.get %s (local.tee %s (array.new_elem %[1]s $e%[3]d (i32.const 0) (i32.const 2)))"+
+		" [|(array.init_elem %[1]s $e%[3]d (local.get %[2]s) (i32.const 0) (i32.const 1) (i32.const 1))] (i32.and {i32} (i32.const 1))))", functionArray, v, f.slot))
 }
 
 func (g *generator) arguments(f *family) string {

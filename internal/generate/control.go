@@ -55,7 +55,7 @@ func (g *generator) hinted(instruction string) string {
 }
 
 // rarely is a condition that is more often false than true.
-const rarely = "(i32.and (i32.ne {cond} (i32.const 0)) (i32.eqz (i32.and {leaf:i32} (i32.const [1|2|3]))))"
+const rarely = "(select (i32.eq (i32.and {leaf:i32} (i32.const [3|7])) (i32.const [1|2|3])) (i32.const 0) {cond})"
 
 // blockType is the signature of a block, an if or a loop.
 type blockType struct{ params, results []valueType }
@@ -194,6 +194,9 @@ func (g *generator) branchTo(l *label) *node {
 		return g.jump(l)
 	}
 	condition := "[{cond}|" + rarely + "]"
+	if l == g.labels[0] { // most of the function would be skipped
+		condition = rarely
+	}
 	if l.isLoop {
 		condition = "[(select " + g.mayRepeat() + " (i32.const 0) {cond})|" + g.mayRepeat() + "]"
 	}
@@ -215,7 +218,7 @@ func (g *generator) tableBranch() *node {
 	}
 	types := g.target().types
 	var targets string
-	count, condition := g.between(1, 8), "{cond}"
+	count, condition := g.between(1, 8), "[{cond}|"+rarely+"]"
 	for n := 0; n < count; {
 		if l := g.target(); slices.Equal(l.types, types) {
 			if l.isLoop {

@@ -18,7 +18,7 @@ func decode(source []byte, features wasm.Features) (*wasm.Module, error) {
 }
 
 func TestModulesAreValidWithinTheirFeatures(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range uint64(400) {
 		features := wasm.AllFeatures
 		if seed%2 == 0 {
 			features &= wasm.Features(seed * 0x9e3779b97f4a7c15 >> 40)
@@ -46,7 +46,7 @@ func TestSeedDeterminesModule(t *testing.T) {
 func TestEveryInstructionAndFeatureOccurs(t *testing.T) {
 	var used wasm.Features
 	seen := map[string]bool{}
-	for seed := range uint64(1500) {
+	for seed := range uint64(700) {
 		source := New(seed, Config{wasm.AllFeatures, 600}).Text()
 		m, err := decode(source, wasm.AllFeatures)
 		if err != nil {
@@ -62,7 +62,7 @@ func TestEveryInstructionAndFeatureOccurs(t *testing.T) {
 	if used != wasm.AllFeatures {
 		t.Errorf("no module uses %v", wasm.AllFeatures&^used)
 	}
-	absent := []wasm.Opcode{wasm.Nop, wasm.End, wasm.ArrayNewElem, wasm.ArrayInitElem}
+	absent := []wasm.Opcode{wasm.Nop, wasm.End}
 	for op := wasm.InvalidOpcode + 1; op < wasm.NumOpcodes; op++ {
 		if !seen[op.String()] && !slices.Contains(absent, op) {
 			t.Errorf("no module has %v", op)

@@ -49,6 +49,7 @@ type generator struct {
 	features  wasm.Features
 	safety    int // one guard in this many is left out, or none if zero
 	favorites [3]int64
+	arities   []int
 	names     int
 
 	expressionUrn []func(*generator, valueType) *node
@@ -98,6 +99,10 @@ func New(seed uint64, config Config) *Module {
 func (g *generator) chooseStyle(allowed wasm.Features) {
 	g.features = g.chooseFeatures(allowed)
 	g.safety = pick(g, []int{0, 0, 0, 100, 30, 10})
+	g.arities = []int{0, 1, 1, 1, 2, 2, 3, 4}
+	if g.oneIn(3) {
+		g.arities = append(g.arities, 7, 12, 20, 28)
+	}
 	g.linked = g.oneIn(8)
 	for i := range g.favorites {
 		g.favorites[i] = g.integer()
@@ -126,7 +131,7 @@ func (g *generator) anyType() valueType { return pick(g, g.variableTypes) }
 
 // someTypes returns a few types, or at times more than fit in registers.
 func (g *generator) someTypes() []valueType {
-	types := make([]valueType, pick(g, []int{0, 1, 1, 1, 2, 2, 3, 3, 4, 6, 11, 24}))
+	types := make([]valueType, pick(g, g.arities))
 	for i := range types {
 		types[i] = g.anyType()
 	}

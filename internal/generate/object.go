@@ -10,6 +10,7 @@ import (
 
 const (
 	structPrefix, arrayPrefix = "$struct", "$array"
+	functionArray             = "$functions"
 	minArrayLength            = 4
 )
 
@@ -93,7 +94,7 @@ func (g *generator) declareObjectTypes() {
 		a.element.mutable = true
 		group += fmt.Sprintf("\n    (type %s (array %s))", a.name, a.element)
 	}
-	g.types.add(g.do("(rec" + group + ")"))
+	g.types.add(g.do("(rec"+group+")"), g.do("(type "+functionArray+" (array (mut funcref)))"))
 }
 
 func (g *generator) field() field {

@@ -103,14 +103,17 @@ func (g *generator) escape(object *node) *node {
 
 func (g *generator) bulkArray() *node {
 	a := pick(g, g.arrays)
-	start := fmt.Sprintf(" {%s} [(i32.const 0)|(i32.and {i32} (i32.const 1))]", refTo(a.name))
+	const index = " [(i32.const 0)|(i32.and {i32} (i32.const 1))]"
+	array := holes([]valueType{refTo(a.name)})
+	start := array + index
 	length := " [(i32.const [0|1|3])|(i32.and {i32} (i32.const 3))])"
 	if g.risky() {
 		length = " [{leaf:i32}|(i32.const [4|5|-1])])"
 	}
 	switch {
 	case g.oneIn(2):
-		return g.do("(array.copy " + a.name + " " + a.name + start + start + length)
+		// Engines differ in whether a null source or a bad length traps first.
+		return g.do("(array.copy " + a.name + " " + a.name + start + " (ref.as_non_null" + array + ")" + index + length)
 	case g.oneIn(2) && !a.element.typ.isRef():
 		return g.do("(array.init_data " + a.name + " $data" + start + " (i32.const 3) (i32.const [0|1|3]))")
 	}

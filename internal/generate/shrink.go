@@ -36,7 +36,7 @@ func (s *shrinker) shrink(n *node) {
 		s.removeItems(n)
 		for _, item := range n.children {
 			if !item.isList() {
-				s.hoist(item, (*node).isList)
+				s.hoist(item, asStatements)
 			}
 		}
 	case n.typ != void:
@@ -44,7 +44,12 @@ func (s *shrinker) shrink(n *node) {
 		if n.text == plain.text || s.try(n, *plain) {
 			return
 		}
-		s.hoist(n, func(inner *node) bool { return inner.typ == n.typ })
+		s.hoist(n, func(inner *node) *node {
+			if inner.typ != n.typ {
+				return nil
+			}
+			return inner
+		})
 	}
 	// Uses follow definitions, so going backwards frees more to be removed.
 	for _, child := range slices.Backward(n.children) {
@@ -61,14 +66,31 @@ func (s *shrinker) removeItems(n *node) {
 	}
 }
 
-// hoist replaces n with one of its nearest descendants that fit in its place.
-func (s *shrinker) hoist(n *node, fits func(*node) bool) {
-	const maxTries = 8
+// asStatements turns a part of a statement into a statement, or returns nil.
+func asStatements(part *node) *node {
+	switch {
+	case part.isList():
+		return part
+	case part.typ == void || len(part.children) == 0:
+		return nil
+	case part.typ == i32:
+		return &node{text: "(local.set $h (i64.extend_i32_u #))", children: []*node{part}}
+	case part.typ == i64:
+		return &node{text: "(local.set $h #)", children: []*node{part}}
+	}
+	return &node{text: "(drop #)", children: []*node{part}}
+}
+
+// hoist replaces n with one of its nearest descendants that can be made to fit in its
+// place, if that is shorter.
+func (s *shrinker) hoist(n *node, fit func(*node) *node) {
+	const maxTries = 10
+	length := len(n.appendText(nil, 0))
 	queue := slices.Clone(n.children)
 	for tries := 0; len(queue) > 0 && tries < maxTries; queue = queue[1:] {
 		inner := queue[0]
-		if fits(inner) {
-			if s.try(n, *inner) {
+		if fitted := fit(inner); fitted != nil && len(fitted.appendText(nil, 0)) < length {
+			if s.try(n, *fitted) {
 				return
 			}
 			tries++
