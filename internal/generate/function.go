@@ -64,7 +64,7 @@ func (g *generator) declareLocals() *node {
 	prologue := list()
 	g.depth = maxDepth - 1
 	budget := g.budget
-	for range pick(g, []int{1, 2, 3, 4, 6, 10, 18, 36}) {
+	for range min(pick(g, []int{1, 2, 3, 4, 6, 10, 18, 36}), 1+budget/2) {
 		t := g.anyType()
 		g.budget = budget
 		value := g.expression(t)
@@ -77,7 +77,7 @@ func (g *generator) declareLocals() *node {
 		}
 	}
 	prologue.add(g.declarePointers())
-	g.depth = 0
+	g.budget, g.depth = budget, 0
 	return prologue
 }
 

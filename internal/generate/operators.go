@@ -91,6 +91,9 @@ func (g *generator) operation(t valueType) *node {
 	if t.isRef() {
 		return g.references[t].produce()
 	}
+	if t == v128 && g.oneIn(4) {
+		return g.canonical(g.operation(pick(g, []valueType{f32x4, f64x2})))
+	}
 	o := pick(g, g.operators[t])
 	return g.build(t, "("+o.Name+g.laneImmediates(o)+g.operands(o)+")")
 }
