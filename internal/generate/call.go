@@ -45,11 +45,13 @@ func (g *generator) declareFamilies() {
 	for i := range g.between(1, 4) {
 		params := g.someTypes()
 		resumable := g.oneIn(8)
-		if resumable {
-			params = append([]valueType{i32}, params...)
-		}
 		if i == 0 || !g.has(wasm.FeatureTailCall) || g.oneIn(2) {
 			results = g.resultTypes()
+		}
+		if resumable && g.oneIn(2) { // Go's own signature
+			params, results = []valueType{i32}, []valueType{i32}
+		} else if resumable {
+			params = append([]valueType{i32}, params...)
 		}
 		g.declareFamily(params, results, pick(g, []int{1, 1, 2})).resumable = resumable
 	}

@@ -171,6 +171,13 @@ func (g *generator) defineFunction(f *family, name string, budget int) {
 	switch {
 	case f.resumable:
 		params = " (param " + g.locals.declareReadOnly("$pc", i32) + " i32)" + g.declareParams(f.params[1:])
+		// Go's prologue caches the stack pointer, which is global 0.
+		code.add(g.do("(local.set " + g.locals.declare(g.declareLocal("$sp", i32), i32) + " (global.get 0))"))
+		for _, t := range g.someTypes() {
+			if !t.isRef() {
+				g.locals.declare(g.declareLocal(g.name("$x"), t), t)
+			}
+		}
 		code.add(g.dispatchOn("$pc"), g.observeAll("local.get", g.locals.all, false))
 	case g.oneIn(3): // small enough to inline
 		g.budget = g.between(2, 12)

@@ -158,6 +158,7 @@ func (g *generator) define(template string, given ...*node) {
 }
 
 func (g *generator) declareGlobals() {
+	g.define("(global " + g.globals.declare("$sp", i32) + " (mut i32) (i32.const 64))")
 	g.define("(global $hash (mut i64) (i64.const 0))")
 	g.define(fmt.Sprintf("(global $calls (mut i32) (i32.const %d))", recursionBudget))
 	if g.linked {
