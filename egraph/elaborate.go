@@ -1,0 +1,265 @@
+package egraph
+
+import (
+	"github.com/wrun-project/wrun/internal/reuse"
+	"github.com/wrun-project/wrun/ssa"
+)
+
+// elaborator turns the e-graph back into instructions.
+//
+// It walks the dominator tree as the builder did, and numbers each position that it
+// passes. An instruction that is not pure demands its operands. A pure value is reused if
+// it was placed in a dominating position, and else goes to its home: the outermost
+// position in scope where the source computed it. One that has none, as when a rule made
+// it, goes just before its user. What nothing demands is never placed.
+type elaborator struct {
+	g       *graph
+	out     []ssa.Inst  // becomes Func.Insts
+	placed  []placement // by value in out
+	spots   []spot      // by node
+	blockAt []ssa.BlockID
+	ends    []position // by block: that of the terminator
+	stack   []demand
+	block   ssa.BlockID
+	// lastCall is the position of the current block's last call, or else of its start.
+	lastCall position
+	counts   []uint32
+	sorted   []ssa.Value
+}
+
+// position numbers the entries of the blocks' lists in the order of the walk, so it rises
+// along every path of the dominator tree. Zero dominates all.
+type position uint32
+
+// spot says where a node is computed, as far as the current scope goes.
+type spot struct {
+	value    ssa.Value // in out
+	at, home position
+}
+
+// placement says where a new instruction goes, and who uses it.
+type placement struct {
+	at       position // zero if it is in no list of instructions
+	firstUse position
+	uses     uint32
+	spread   bool // used in several blocks
+}
+
+// demand is a pure node that waits for its operands.
+type demand struct {
+	inst ssa.Inst
+	node ssa.Value
+	at   position
+	next int
+}
+
+// run replaces the instructions of a function that the graph was built for. It may leave
+// copies, dead phis and dead loads.
+func (e *elaborator) run(g *graph) {
+	f := g.f
+	e.g, e.spots, e.ends = g, reuse.Zeroed(e.spots, len(f.Insts)), reuse.Resized(e.ends, len(f.Blocks))
+	e.out, e.placed, e.blockAt = append(e.out[:0], ssa.Inst{}), append(e.placed[:0], placement{}), append(e.blockAt[:0], 0)
+	for _, v := range [...]ssa.Value{ssa.TheContext, ssa.TheThread} {
+		e.spots[v].value = e.emit(&f.Insts[v], 0)
+	}
+	for _, b := range g.order {
+		if g.blocks[b].start != 0 {
+			e.elaboratePhis(b)
+		}
+	}
+	for _, b := range g.order {
+		if g.blocks[b].start != 0 {
+			e.elaborateBlock(b)
+		}
+	}
+	e.sink()
+	f.Insts, e.out = e.out, f.Insts
+	e.fuseLoads()
+	e.fillBlocks()
+}
+
+func (e *elaborator) emit(in *ssa.Inst, at position) ssa.Value {
+	e.out, e.placed = append(e.out, *in), append(e.placed, placement{at: at})
+	return ssa.Value(len(e.out) - 1)
+}
+
+func (e *elaborator) elaboratePhis(b ssa.BlockID) {
+	for _, phi := range e.g.f.Blocks[b].Phis {
+		e.spots[phi].value = e.emit(&e.g.f.Insts[phi], 0)
+	}
+}
+
+func (e *elaborator) elaborateBlock(b ssa.BlockID) {
+	f := e.g.f
+	e.block, e.lastCall = b, position(len(e.blockAt))
+	var at position
+	for _, v := range f.Blocks[b].Insts {
+		at, e.blockAt = position(len(e.blockAt)), append(e.blockAt, b)
+		if f.Insts[v].Op.Is(ssa.Pure) {
+			e.mark(v, at)
+		} else {
+			e.elaborateEffect(v, at)
+		}
+	}
+	e.ends[b] = at
+	for _, succ := range f.Blocks[b].Succs {
+		for _, phi := range f.Blocks[succ.Block].Phis {
+			arg := &f.Args(phi)[succ.Index]
+			*arg = e.need(e.g.leader(*arg), at)
+			e.use(*arg, at)
+		}
+	}
+}
+
+// mark notes that the source computes a node here.
+func (e *elaborator) mark(v ssa.Value, at position) {
+	if s := &e.spots[v]; s.home == 0 || !e.inScope(s.home) || s.home < e.lastCall && e.isCheap(v) {
+		s.home = at
+	}
+}
+
+func (e *elaborator) inScope(at position) bool {
+	return e.blockAt[at] == e.block || e.g.f.Flow.Dominates(e.blockAt[at], e.block)
+}
+
+func (e *elaborator) elaborateEffect(v ssa.Value, at position) {
+	in, args := &e.g.f.Insts[v], e.g.f.Args(v)
+	for i, arg := range args {
+		if arg == 0 {
+			continue
+		}
+		if i == 0 && e.fusesWith(in.Op, arg) {
+			args[i] = e.compute(arg, at)
+		} else {
+			args[i] = e.need(arg, at)
+		}
+		e.use(args[i], at)
+	}
+	if e.spots[v].value = e.emit(in, at); in.Op.Is(ssa.Calls) {
+		e.lastCall = at
+	}
+}
+
+// need returns an instruction that gives a node's value at a position.
+func (e *elaborator) need(v ssa.Value, limit position) ssa.Value {
+	if value := e.lookUp(v, limit); value != 0 {
+		return value
+	}
+	return e.compute(v, e.choose(v, limit))
+}
+
+// lookUp returns the instruction that a node has in scope by some position, or zero.
+func (e *elaborator) lookUp(v ssa.Value, limit position) ssa.Value {
+	s := &e.spots[v]
+	switch {
+	case s.value == 0:
+		if in := &e.g.f.Insts[v]; in.Op.Is(ssa.Unplaced) {
+			s.value = e.emit(in, 0)
+		}
+	case s.at == 0:
+	case s.at > limit || !e.inScope(s.at) || e.isStale(v, limit):
+		return 0
+	}
+	return s.value
+}
+
+// choose returns the position for a pure node that is needed at another.
+func (e *elaborator) choose(v ssa.Value, limit position) position {
+	at := limit
+	if home := e.spots[v].home; home != 0 && home < limit && e.inScope(home) && !e.isAlwaysRepeated(v) {
+		at = home
+	}
+	return e.hoist(v, at)
+}
+
+// compute places a pure node, after those of its operands that are missing.
+func (e *elaborator) compute(v ssa.Value, at position) ssa.Value {
+	insts := e.g.f.Insts
+	e.stack = append(e.stack[:0], demand{inst: insts[v], node: v, at: at})
+	for {
+		top := &e.stack[len(e.stack)-1]
+		if top.next < len(top.inst.Args) && top.inst.Args[top.next] != 0 {
+			arg := top.inst.Args[top.next]
+			if top.next == 0 && e.fusesWith(top.inst.Op, arg) {
+				e.stack = append(e.stack, demand{inst: insts[arg], node: arg, at: top.at})
+			} else if value := e.lookUp(arg, top.at); value == 0 {
+				e.stack = append(e.stack, demand{inst: insts[arg], node: arg, at: e.choose(arg, top.at)})
+			} else {
+				top.inst.Args[top.next] = value
+				top.next++
+			}
+			continue
+		}
+		value := e.emit(&top.inst, top.at)
+		e.spots[top.node].value, e.spots[top.node].at = value, top.at
+		if e.stack = e.stack[:len(e.stack)-1]; len(e.stack) == 0 {
+			return value
+		}
+		user := &e.stack[len(e.stack)-1]
+		user.inst.Args[user.next] = value
+		user.next++
+	}
+}
+
+// hoist returns the position that a pure node moves to from inside loops.
+func (e *elaborator) hoist(v ssa.Value, at position) position {
+	g := e.g
+	for range maxHoistDepth {
+		b := e.blockAt[at]
+		before, ok := g.preheader(b, g.nodes[v].since)
+		if !ok || !g.takeRegister(g.f.Flow.Nodes[b].Loop, g.typeOf(v)) && e.costAfter(v, e.ends[before]) < worthSpilling {
+			break
+		}
+		at = e.ends[before]
+	}
+	return at
+}
+
+// costAfter estimates what moving a node up to a position saves: itself, and the operands
+// that move with it.
+func (e *elaborator) costAfter(v ssa.Value, at position) int {
+	insts := e.g.f.Insts
+	cost := costOf(insts[v].Op)
+	for _, arg := range insts[v].Args {
+		if home := e.spots[arg].home; floats(insts[arg].Op) && (home == 0 || home > at) {
+			cost += costOf(insts[arg].Op)
+		}
+	}
+	return cost
+}
+
+// fillBlocks sorts the new instructions by position. The pure ones at a position stay in
+// the order of their making, before the one that is not.
+func (e *elaborator) fillBlocks() {
+	f := e.g.f
+	key := func(v int) position {
+		if f.Insts[v].Op.Is(ssa.Pure) {
+			return 2 * e.placed[v].at
+		}
+		return 2*e.placed[v].at + 1
+	}
+	e.counts, e.sorted = reuse.Zeroed(e.counts, 2*len(e.blockAt)+1), reuse.Resized(e.sorted, len(e.placed))
+	for v := range e.placed {
+		e.counts[key(v)+1]++
+	}
+	for i := 1; i < len(e.counts); i++ {
+		e.counts[i] += e.counts[i-1]
+	}
+	for v := range e.placed {
+		next := &e.counts[key(v)]
+		e.sorted[*next] = ssa.Value(v)
+		*next++
+	}
+	for b := range f.Blocks {
+		block := &f.Blocks[b]
+		if block.Insts = block.Insts[:0]; e.g.blocks[b].start == 0 {
+			block.Phis = nil
+		}
+		for i, phi := range block.Phis {
+			block.Phis[i] = e.spots[phi].value
+		}
+	}
+	for _, v := range e.sorted[e.counts[1]:] {
+		f.Place(e.blockAt[e.placed[v].at], v)
+	}
+}
