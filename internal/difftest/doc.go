@@ -7,6 +7,7 @@
 //
 //	go test ./internal/difftest -run Wazero -v -first 1000 -seeds 200000 -timeout 0
 //	go test ./internal/difftest -run Itself -v -without simd,gc -configs baseline -size 1000
+//	go test ./internal/difftest -run Wazero -v -corpus '/path/to/*.wasm'
 //	go test ./internal/difftest -fuzz FuzzWazero
 //
 // A failure is printed as a .wast script with the reference's results. Once it is

@@ -3,6 +3,8 @@ package difftest
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +34,30 @@ func PlanFromFlags() *Plan {
 	flag.IntVar(&p.MaxFailures, "failures", 1, "stop after this many failures")
 	flag.Func("without", "`features` to leave out: "+wasm.AllFeatures.String(), p.leaveOut)
 	flag.Func("configs", "wrun's `configurations`: the first runs every seed, and the rest take turns", p.configure)
+	flag.Func("corpus", "mutate functions of the .wasm files that match this `pattern`", p.addSamples)
 	return p
+}
+
+func (p *Plan) addSamples(pattern string) error {
+	paths, err := filepath.Glob(pattern)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		binary, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		m, err := wasm.Decode(binary, wasm.AllFeatures)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		p.Modules.Samples = append(p.Modules.Samples, generate.Samples(m)...)
+	}
+	if len(p.Modules.Samples) == 0 {
+		return fmt.Errorf("no file that matches %s has a function to mutate", pattern)
+	}
+	return nil
 }
 
 func (p *Plan) leaveOut(names string) error {

@@ -26,6 +26,7 @@ type family struct {
 	resumable       bool // the first parameter drives a dispatch loop, as in Go
 	complete        bool // all members are generated, so calling them cannot recurse
 	cost            int
+	sample          *Sample // from which the one member is made, if any
 }
 
 // HostLetters spells i32, i64, f32 and f64 in the names of host functions.
@@ -54,6 +55,9 @@ func (g *generator) declareFamilies() {
 			params = append([]valueType{i32}, params...)
 		}
 		g.declareFamily(params, results, pick(g, []int{1, 1, 2})).resumable = resumable
+	}
+	if g.sample != nil {
+		g.declareSampleFamily()
 	}
 }
 

@@ -22,6 +22,7 @@
 //	operators.go, idioms.go     wasm's opcode table, and shapes that optimizers look for
 //	control.go, dispatch.go     blocks, loops, branches, and Go's dispatch loop
 //	call.go, table.go, memory.go, exception.go, object.go
+//	sample.go                   mutated copies of functions from real programs
 //	shrink.go                   making a failing module small
 //	scale.go                    huge regular functions, for measuring the compiler
 package generate

@@ -81,6 +81,9 @@ func (g *generator) declareLocals() *node {
 	return prologue
 }
 
+// publishHash mixes the function's hash into the module's.
+const publishHash = "(global.set $hash (i64.add (i64.rotl (global.get $hash) (i64.const 7)) (local.get $h)))"
+
 // observe mixes a value into the function's hash.
 func (g *generator) observe(value *node) *node {
 	hash := g.scratchLocal("$h", i64)
@@ -169,6 +172,8 @@ func (g *generator) defineFunction(f *family, name string, budget int) {
 	var params string
 	code := list()
 	switch {
+	case f.sample != nil:
+		params, code = g.transplant(f)
 	case f.resumable:
 		params = " (param " + g.locals.declareReadOnly("$pc", i32) + " i32)" + g.declareParams(f.params[1:])
 		// Go's prologue caches the stack pointer, which is global 0.
@@ -195,7 +200,7 @@ func (g *generator) defineFunction(f *family, name string, budget int) {
 		if n := len(f.results); n > 0 && f.results[n-1] == i64 {
 			results = g.do("# (local.get $h) (i64.add)", results)
 		} else {
-			code.add(g.do("(global.set $hash (i64.add (i64.rotl (global.get $hash) (i64.const 7)) (local.get $h)))"))
+			code.add(g.do(publishHash))
 		}
 	}
 	g.define(fmt.Sprintf("(func %s (type %s)%s%s # # #)", name, f.typeName, params, clause("result", f.results...)),

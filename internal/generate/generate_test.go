@@ -23,7 +23,7 @@ func TestModulesAreValidWithinTheirFeatures(t *testing.T) {
 		if seed%2 == 0 {
 			features &= wasm.Features(seed * 0x9e3779b97f4a7c15 >> 40)
 		}
-		m := New(seed, Config{features, 300})
+		m := New(seed, Config{Features: features, Size: 300})
 		if _, err := decode(m.Text(), features); err != nil {
 			t.Fatalf("seed %d, features %v: %v\n%s", seed, features, err, m.Text())
 		}
@@ -31,7 +31,7 @@ func TestModulesAreValidWithinTheirFeatures(t *testing.T) {
 }
 
 func TestSeedDeterminesModule(t *testing.T) {
-	config := Config{wasm.AllFeatures, 300}
+	config := Config{Features: wasm.AllFeatures, Size: 300}
 	for seed := range uint64(20) {
 		first, again, other := New(seed, config), New(seed, config), New(seed+1, config)
 		if !bytes.Equal(first.Text(), again.Text()) || first.Arguments != again.Arguments {
@@ -47,7 +47,7 @@ func TestEveryInstructionAndFeatureOccurs(t *testing.T) {
 	var used wasm.Features
 	seen := map[string]bool{}
 	for seed := range uint64(700) {
-		source := New(seed, Config{wasm.AllFeatures, 600}).Text()
+		source := New(seed, Config{Features: wasm.AllFeatures, Size: 600}).Text()
 		m, err := decode(source, wasm.AllFeatures)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
@@ -74,7 +74,7 @@ func TestShrinkKeepsOnlyWhatFails(t *testing.T) {
 	culprit := []byte("i64.rotr")
 	shrunk := 0
 	for seed := uint64(0); shrunk < 5; seed++ {
-		m := New(seed, Config{wasm.AllFeatures, 300})
+		m := New(seed, Config{Features: wasm.AllFeatures, Size: 300})
 		fails := func() bool {
 			_, err := decode(m.Text(), wasm.AllFeatures)
 			return err == nil && bytes.Contains(m.Text(), culprit)
@@ -88,5 +88,22 @@ func TestShrinkKeepsOnlyWhatFails(t *testing.T) {
 			t.Errorf("seed %d shrank from %d bytes to\n%s", seed, before, m.Text())
 		}
 		shrunk++
+	}
+}
+
+func TestSamplesAreTransplanted(t *testing.T) {
+	var samples []Sample
+	for seed := range uint64(20) {
+		m, err := decode(New(seed, Config{Features: basicFeatures | wasm.FeatureSIMD, Size: 60}).Text(), wasm.AllFeatures)
+		if err != nil {
+			t.Fatal(err)
+		}
+		samples = append(samples, Samples(m)...)
+	}
+	for seed := range uint64(100) {
+		source := New(seed, Config{wasm.AllFeatures, 60, samples}).Text()
+		if _, err := decode(source, wasm.AllFeatures); err != nil || !bytes.Contains(source, []byte("  local.get ")) {
+			t.Fatalf("seed %d has no valid sample: %v\n%s", seed, err, source)
+		}
 	}
 }

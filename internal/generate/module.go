@@ -15,6 +15,8 @@ type Config struct {
 	Features wasm.Features
 	// Size is roughly the most instructions that a module's random part has.
 	Size int
+	// Samples, if there are any, give each module one more function.
+	Samples []Sample
 }
 
 // Module is a generated module.
@@ -51,6 +53,7 @@ type generator struct {
 	favorites [3]int64
 	arities   []int
 	names     int
+	sample    *Sample
 
 	expressionUrn []func(*generator, valueType) *node
 	statementUrn  []func(*generator) *node
@@ -80,7 +83,7 @@ func New(seed uint64, config Config) *Module {
 		types: list(), imports: list(), definitions: list(),
 		references: map[valueType]reference{},
 	}
-	g.chooseStyle(config.Features)
+	g.chooseStyle(config)
 	g.declareObjectTypes()
 	g.declareFamilies()
 	g.declareMemories()
@@ -96,8 +99,9 @@ func New(seed uint64, config Config) *Module {
 	return m
 }
 
-func (g *generator) chooseStyle(allowed wasm.Features) {
-	g.features = g.chooseFeatures(allowed)
+func (g *generator) chooseStyle(config Config) {
+	g.features = g.chooseFeatures(config.Features)
+	g.chooseSample(config)
 	g.safety = pick(g, []int{0, 0, 0, 100, 30, 10})
 	g.arities = []int{0, 1, 1, 1, 2, 2, 3, 4}
 	if g.oneIn(3) {
