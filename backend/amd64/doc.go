@@ -1,0 +1,12 @@
+// Package amd64 selects and encodes x86-64 instructions. It builds on every host.
+//
+// A machine instruction is a form, which says how operands are arranged, and an
+// encoding, which says which opcode it is (forms.go, encoding.go). So most operations
+// are a row of a table in a select_*.go file. The few that need a branch or a fixed
+// sequence have a form of their own, in macros.go.
+//
+// Two-address instructions are selected with three. The encoder adds a move if the
+// allocator did not give the result the first operand's register.
+//
+// Code needs x86-64-v2, and uses AVX, BMI and LZCNT where Features allows.
+package amd64

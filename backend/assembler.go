@@ -1,0 +1,254 @@
+package backend
+
+import (
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/reuse"
+	"github.com/wrun-project/wrun/mir"
+	"github.com/wrun-project/wrun/ssa"
+)
+
+// Label names a place in the code. The first ones are the blocks.
+type Label uint32
+
+// Always is the condition of an unconditional jump. A Target defines the others.
+const Always = 255
+
+// Assembler collects a function's code. Jumps and padding take one byte each in Code,
+// until link knows their sizes.
+type Assembler struct {
+	Func *mir.Func
+	Code []byte
+
+	target Target
+	layout
+	block, next ssa.BlockID
+	inst        uint32
+	// Entered is the length of Code when a label was last bound.
+	Entered int
+
+	labels     []label
+	gaps       []gap
+	references []reference
+	asides     []aside
+	tables     []table
+	constants  []constant
+	pool       map[[16]byte]Label
+	out        abi.Code
+}
+
+type label struct {
+	offset uint32
+	gaps   uint32 // how many precede it
+}
+
+type reference struct {
+	offset uint32
+	to     Label
+}
+
+// aside is code for after the last block: a slow path, or a trap if back is zero.
+type aside struct {
+	inst        uint32
+	entry, back Label
+}
+
+type table struct {
+	label Label
+	block ssa.BlockID
+}
+
+type constant struct {
+	label Label
+	bytes [16]byte
+}
+
+func (a *Assembler) run(quick bool) *abi.Code {
+	f := a.Func
+	a.Code, a.gaps, a.references, a.asides, a.tables = a.Code[:0], a.gaps[:0], a.references[:0], a.asides[:0], a.tables[:0]
+	if len(a.constants) > 0 || a.pool == nil {
+		a.constants, a.pool = a.constants[:0], map[[16]byte]Label{}
+	}
+	a.labels = reuse.Resized(a.labels, len(f.Blocks))
+	a.out = abi.Code{Calls: a.out.Calls[:0], Sites: a.out.Sites[:0], Handlers: a.out.Handlers[:0], StackMaps: a.out.StackMaps[:0]}
+	a.arrange(f, quick)
+
+	a.target.EncodePrologue()
+	a.out.FrameSize, a.out.BodyStart = uint32(f.FrameSize), uint32(len(a.Code))
+	for i, b := range a.order {
+		if a.block, a.next = b, none; i+1 < len(a.order) {
+			a.next = a.order[i+1]
+		}
+		a.encodeBlock(b)
+	}
+	for i := 0; i < len(a.asides); i++ {
+		aside := a.asides[i]
+		a.Bind(aside.entry)
+		if a.inst = aside.inst; aside.back == 0 {
+			a.EncodeTrap()
+		} else {
+			a.target.EncodeAside(&f.Insts[aside.inst], aside.back)
+		}
+	}
+	return a.link(quick)
+}
+
+func (a *Assembler) encodeBlock(b ssa.BlockID) {
+	f := a.Func
+	if a.placed[b].aligned {
+		a.addGap(gap{padding: true})
+	}
+	a.Bind(Label(b))
+	for a.inst = f.Blocks[b].First; a.inst < f.Blocks[b].End; a.inst++ {
+		in := &f.Insts[a.inst]
+		for e := in.Edits; e != 0; e = f.Edits[e].Next {
+			if f.Edits[e].V != 0 {
+				a.target.EncodeEdit(&f.Edits[e])
+			}
+		}
+		switch ssa.Op(in.Op) {
+		case ssa.Param:
+		case ssa.Jump, ssa.Invoke:
+			a.Goto(a.Successor(0))
+		case ssa.Trap:
+			a.EncodeTrap()
+		default:
+			a.target.Encode(in)
+		}
+	}
+}
+
+// NewLabel returns a label that is yet to be bound.
+func (a *Assembler) NewLabel() Label {
+	a.labels = append(a.labels, label{})
+	return Label(len(a.labels) - 1)
+}
+
+// Bind places a label at the end of the code.
+func (a *Assembler) Bind(l Label) {
+	a.labels[l], a.Entered = label{uint32(len(a.Code)), uint32(len(a.gaps))}, len(a.Code)
+}
+
+// Jump adds a jump, of whatever size it turns out to need.
+func (a *Assembler) Jump(cond uint8, to Label) { a.addGap(gap{cond: cond, to: to}) }
+
+func (a *Assembler) addGap(g gap) {
+	g.offset = uint32(len(a.Code))
+	a.gaps, a.Code = append(a.gaps, g), append(a.Code, 0)
+}
+
+// Successor returns the label of one of the current block's successors.
+func (a *Assembler) Successor(i uint32) Label {
+	return Label(a.placed[a.Func.Graph.Blocks[a.block].Succs[i].Block].target)
+}
+
+// IsNext reports whether a block follows the current one.
+func (a *Assembler) IsNext(l Label) bool { return l == Label(a.next) }
+
+// Goto ends a block by jumping or falling through.
+func (a *Assembler) Goto(l Label) {
+	if !a.IsNext(l) {
+		a.Jump(Always, l)
+	}
+}
+
+// BranchTargets says how to end a Branch: jump to taken if the condition holds, or if it
+// fails when negate is set, and then Goto other.
+func (a *Assembler) BranchTargets() (taken, other Label, negate bool) {
+	yes, no := a.Successor(0), a.Successor(1)
+	if a.IsNext(yes) || !a.IsNext(no) && likeliestSucc(&a.Func.Graph.Blocks[a.block]) == 1 {
+		return no, yes, true
+	}
+	return yes, no, false
+}
+
+// Cases returns the table of the Switch that ends the current block, as ssa.Func.Cases
+// does, and the index that is likelier than all others together, or -1.
+func (a *Assembler) Cases() (cases []uint32, usual int) {
+	graph := a.Func.Graph
+	block := &graph.Blocks[a.block]
+	cases, usual = graph.Cases(&graph.Insts[block.Last()]), -1
+	if best := likeliestSucc(block); block.Succs[best].Chance > 0.5 && cases[len(cases)-1] != uint32(best) {
+		for i, succ := range cases {
+			if succ == uint32(best) {
+				return cases, i
+			}
+		}
+	}
+	return cases, usual
+}
+
+// Table returns the label of the current Switch's table. Each entry is an int32, the
+// distance from the table to its block.
+func (a *Assembler) Table() Label {
+	l := a.NewLabel()
+	a.tables = append(a.tables, table{l, a.block})
+	return l
+}
+
+// Constant returns the label of 16 aligned bytes of data.
+func (a *Assembler) Constant(bytes [16]byte) Label {
+	l, ok := a.pool[bytes]
+	if !ok {
+		l = a.NewLabel()
+		a.pool[bytes], a.constants = l, append(a.constants, constant{l, bytes})
+	}
+	return l
+}
+
+// Refer notes that the next bytes refer to a label, for Target.Patch to complete.
+func (a *Assembler) Refer(to Label) {
+	a.references = append(a.references, reference{uint32(len(a.Code)), to})
+}
+
+// Aside returns the label of a slow path for the current instruction, and the label to
+// which that returns, for the caller to bind.
+func (a *Assembler) Aside() (entry, back Label) {
+	entry, back = a.NewLabel(), a.NewLabel()
+	a.asides = append(a.asides, aside{a.inst, entry, back})
+	return entry, back
+}
+
+// TrapLabel returns a label at which the current instruction's trap is raised.
+func (a *Assembler) TrapLabel() Label {
+	entry := a.NewLabel()
+	a.asides = append(a.asides, aside{inst: a.inst, entry: entry})
+	return entry
+}
+
+// EncodeTrap raises the current instruction's trap.
+func (a *Assembler) EncodeTrap() {
+	a.target.EncodeTrapCall()
+	a.addSite(a.Func.Insts[a.inst].Source, false)
+}
+
+func (a *Assembler) addSite(v ssa.Value, faults bool) {
+	in := &a.Func.Graph.Insts[v]
+	a.out.Sites = append(a.out.Sites, abi.Site{PC: uint32(len(a.Code)), Offset: in.Pos, Inline: in.Inline, Trap: in.Trap, Faults: faults})
+}
+
+// Accesses notes that the next machine instruction performs a load or a store.
+func (a *Assembler) Accesses(v ssa.Value) {
+	if a.Func.Graph.Insts[v].Trap != abi.NoTrap {
+		a.addSite(v, true)
+	}
+}
+
+// DirectCall notes that the next bytes name a function of the module.
+func (a *Assembler) DirectCall(function uint32) {
+	a.out.Calls = append(a.out.Calls, abi.DirectCall{At: uint32(len(a.Code)), Func: function})
+}
+
+// Called notes that the code so far ends with the current instruction's call.
+func (a *Assembler) Called() {
+	f, pc := a.Func, uint32(len(a.Code))
+	in := &f.Insts[a.inst]
+	if a.addSite(in.Source, false); in.Flags&mir.Calls == 0 {
+		return
+	}
+	if in.Cond&invoked != 0 {
+		a.out.Handlers = append(a.out.Handlers, abi.Handler{PC: pc, Landing: uint32(a.Successor(1))})
+	}
+	if len(f.StackMaps) > 0 && f.StackMaps[a.inst].Count > 0 {
+		a.out.StackMaps = append(a.out.StackMaps, abi.StackMap{PC: pc, First: f.StackMaps[a.inst].First, Count: f.StackMaps[a.inst].Count})
+	}
+}

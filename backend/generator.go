@@ -1,0 +1,103 @@
+package backend
+
+import (
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/mir"
+	"github.com/wrun-project/wrun/regalloc"
+	"github.com/wrun-project/wrun/ssa"
+)
+
+// Target is an ISA. It serves one Generator.
+type Target interface {
+	// Attach is called once, before anything else.
+	Attach(*Selector, *Assembler) *Convention
+
+	// Select emits the instructions for one that is not a call, a return or a jump.
+	Select(ssa.Value)
+	// IsCostly reports whether making a constant takes enough to hold it round a loop.
+	IsCostly(*ssa.Inst) bool
+
+	EncodePrologue()
+	// Encode also receives the ops of calls.go, and Trap.
+	Encode(*mir.Inst)
+	EncodeEdit(*mir.Edit)
+	// EncodeAside writes the slow path that Assembler.Aside asked for.
+	EncodeAside(in *mir.Inst, back Label)
+	// EncodeTrapCall calls abi.Context.Trap.
+	EncodeTrapCall()
+
+	// JumpSize returns the bytes of a jump over a distance from its first byte.
+	JumpSize(cond uint8, distance int32) uint8
+	AppendJump(code []byte, cond, size uint8, distance int32) []byte
+	AppendPadding(code []byte, n int) []byte
+	// Patch completes the reference that Assembler.Refer noted at the start of code.
+	Patch(code []byte, distance int32)
+}
+
+// Convention says how an ISA's registers are used.
+type Convention struct {
+	mir.Machine
+	// Values holds the argument and result registers of each class.
+	Values [2][abi.RegisterValues]mir.Reg
+	// Code and CalleeContext carry the first operands of indirect calls.
+	Code, CalleeContext mir.Reg
+}
+
+// Options say how to generate code.
+type Options struct {
+	// Quick spends no time on loops, frequencies or registers between blocks.
+	Quick bool
+	// Check proves the register allocation.
+	Check bool
+	Off   mechanism.Set
+}
+
+// Generator holds working arrays, for one goroutine.
+type Generator struct {
+	selector  Selector
+	allocator regalloc.Allocator
+	assembler Assembler
+	machine   mir.Func
+}
+
+// NewGenerator returns a generator of code for a target.
+func NewGenerator(target Target) *Generator {
+	g := &Generator{}
+	g.selector.target, g.selector.Machine = target, &g.machine
+	g.assembler.target, g.assembler.Func = target, &g.machine
+	g.selector.convention = target.Attach(&g.selector, &g.assembler)
+	return g
+}
+
+// Run compiles a function that has no Alloc, Copy or Union. It changes the graph.
+func (g *Generator) Run(f *ssa.Func, options Options) (*abi.Code, error) {
+	prepare(f, options.Quick)
+	g.selector.run(f, options)
+	allocation := regalloc.Options{Machine: &g.selector.convention.Machine, Local: options.Quick, Off: options.Off}
+	if !options.Check {
+		g.allocator.Run(&g.machine, allocation)
+	} else if err := g.allocator.RunChecked(&g.machine, allocation); err != nil {
+		return nil, err
+	}
+	return g.assembler.run(options.Quick), nil
+}
+
+// prepare gives each edge into a join a block that can hold moves, and analyzes the graph.
+func prepare(f *ssa.Func, quick bool) {
+	for b := range len(f.Blocks) {
+		if len(f.Blocks[b].Succs) < 2 {
+			continue
+		}
+		for i, edge := range f.Blocks[b].Succs {
+			if to := &f.Blocks[edge.Block]; len(to.Preds) > 1 && (!quick || len(to.Phis) > 0) {
+				f.SplitEdge(ssa.BlockID(b), uint32(i))
+			}
+		}
+	}
+	if quick {
+		f.OrderBlocks()
+	} else {
+		f.Analyze()
+	}
+}

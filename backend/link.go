@@ -1,0 +1,165 @@
+package backend
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/wrun-project/wrun/internal/abi"
+)
+
+// gap is a jump or padding, whose size depends on the rest of the code.
+type gap struct {
+	offset  uint32
+	to      Label
+	shift   int32 // how far this and earlier gaps move the code after it
+	cond    uint8
+	size    uint8
+	padding bool
+}
+
+const (
+	loopAlignment = 32
+	// maxRelaxations bounds the rounds in which one jump's growth can push out another.
+	maxRelaxations = 8
+)
+
+// sizeGaps starts from short jumps and grows those that do not reach.
+func (a *Assembler) sizeGaps(quick bool) {
+	for round := 0; ; round++ {
+		shift, giveUp := int32(0), quick || round == maxRelaxations
+		for i := range a.gaps {
+			switch g := &a.gaps[i]; {
+			case g.padding:
+				g.size = uint8(-(int32(g.offset) + shift) & (loopAlignment - 1))
+			case giveUp:
+				g.size = a.target.JumpSize(g.cond, math.MaxInt32/2)
+			case round == 0:
+				g.size = a.target.JumpSize(g.cond, 0)
+			}
+			shift += int32(a.gaps[i].size) - 1
+			a.gaps[i].shift = shift
+		}
+		if giveUp || !a.growJumps() {
+			return
+		}
+	}
+}
+
+func (a *Assembler) growJumps() (grown bool) {
+	for i := range a.gaps {
+		if g := &a.gaps[i]; !g.padding {
+			if size := a.target.JumpSize(g.cond, a.address(g.to)-int32(g.offset)-a.shiftBefore(uint32(i))); size > g.size {
+				g.size, grown = size, true
+			}
+		}
+	}
+	return grown
+}
+
+func (a *Assembler) shiftBefore(gaps uint32) int32 {
+	if gaps == 0 {
+		return 0
+	}
+	return a.gaps[gaps-1].shift
+}
+
+func (a *Assembler) address(l Label) int32 {
+	return int32(a.labels[l].offset) + a.shiftBefore(a.labels[l].gaps)
+}
+
+// mover turns rising offsets in Assembler.Code into final ones.
+type mover struct {
+	gaps  []gap
+	shift int32
+}
+
+func (m *mover) move(offset *uint32) {
+	for ; len(m.gaps) > 0 && m.gaps[0].offset < *offset; m.gaps = m.gaps[1:] {
+		m.shift = m.gaps[0].shift
+	}
+	*offset += uint32(m.shift)
+}
+
+// link writes out the code, then its constants and tables.
+func (a *Assembler) link(quick bool) *abi.Code {
+	a.sizeGaps(quick)
+	code := make([]byte, 0, len(a.Code)+int(a.shiftBefore(uint32(len(a.gaps))))+a.dataSize())
+	copied := uint32(0)
+	for _, g := range a.gaps {
+		if code, copied = append(code, a.Code[copied:g.offset]...), g.offset+1; g.padding {
+			code = a.target.AppendPadding(code, int(g.size))
+		} else {
+			code = a.target.AppendJump(code, g.cond, g.size, a.address(g.to)-int32(len(code)))
+		}
+	}
+	code = a.appendData(append(code, a.Code[copied:]...))
+	m := mover{gaps: a.gaps}
+	for _, r := range a.references {
+		m.move(&r.offset)
+		a.target.Patch(code[r.offset:], a.address(r.to)-int32(r.offset))
+	}
+	return a.describe(code)
+}
+
+func (a *Assembler) dataSize() int {
+	if len(a.constants)+len(a.tables) == 0 {
+		return 0
+	}
+	size, graph := 16+16*len(a.constants), a.Func.Graph
+	for _, t := range a.tables {
+		size += 4 * len(graph.Cases(&graph.Insts[graph.Blocks[t.block].Last()]))
+	}
+	return size
+}
+
+func (a *Assembler) appendData(code []byte) []byte {
+	if len(a.constants)+len(a.tables) == 0 {
+		return code
+	}
+	code = a.target.AppendPadding(code, -len(code)&15)
+	for _, c := range a.constants {
+		a.labels[c.label] = label{offset: uint32(len(code))}
+		code = append(code, c.bytes[:]...)
+	}
+	for _, t := range a.tables {
+		start := int32(len(code))
+		a.labels[t.label], a.block = label{offset: uint32(start)}, t.block
+		cases, _ := a.Cases()
+		for _, succ := range cases {
+			code = binary.LittleEndian.AppendUint32(code, uint32(a.address(a.Successor(succ))-start))
+		}
+	}
+	return code
+}
+
+// describe copies the metadata out of the working arrays, with final offsets.
+func (a *Assembler) describe(code []byte) *abi.Code {
+	out := &abi.Code{
+		Bytes: code, FrameSize: a.out.FrameSize, BodyStart: a.out.BodyStart,
+		Calls: owned(a.out.Calls), Sites: owned(a.out.Sites), Handlers: owned(a.out.Handlers),
+		StackMaps: owned(a.out.StackMaps), RefSlots: owned(a.Func.RefSlots), Inlined: owned(a.Func.Graph.Inlined),
+	}
+	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.Calls); i++ {
+		m.move(&out.Calls[i].At)
+	}
+	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.Sites); i++ {
+		m.move(&out.Sites[i].PC)
+	}
+	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.StackMaps); i++ {
+		m.move(&out.StackMaps[i].PC)
+	}
+	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.Handlers); i++ {
+		m.move(&out.Handlers[i].PC)
+		out.Handlers[i].Landing = uint32(a.address(Label(out.Handlers[i].Landing)))
+	}
+	return out
+}
+
+// owned returns a copy that holds on to nothing of s, even if s is empty.
+func owned[T any](s []T) []T {
+	if len(s) == 0 {
+		return nil
+	}
+	return slices.Clone(s)
+}
