@@ -15,7 +15,6 @@ type callee struct {
 func (t *Translator) callInstr() {
 	in := &t.in
 	tail := in.Op.Info().Flags&wasm.HasTailCalls != 0
-	t.noteCall()
 	switch in.Op {
 	case wasm.Call, wasm.ReturnCall:
 		t.callTo(t.aimAtFunc(in.Index), t.m.wasm.FuncType(in.Index), tail)
@@ -27,6 +26,7 @@ func (t *Translator) callInstr() {
 }
 
 func (t *Translator) callTo(target callee, signature *wasm.DefType, tail bool) {
+	t.noteCall(signature)
 	if target.op == ssa.Call && !tail && t.tryInline(target.index) {
 		return
 	}

@@ -49,23 +49,45 @@ func (t *Translator) isInlining(index uint32) bool {
 
 // tryInline translates a call of a defined function in place, or does nothing.
 func (t *Translator) tryInline(index uint32) bool {
-	if !t.uses(mechanism.Inline) || t.depth == maxInlineDepth || len(t.f.Inlined) == math.MaxUint16 || !t.worthInlining(index) {
+	if !t.uses(mechanism.Inline) || t.depth == maxInlineDepth || len(t.f.Inlined) == math.MaxUint16 {
 		return false
 	}
+	caller, site := t.frame, t.inline
+	if stores := t.asMultiplier(index); stores != nil {
+		t.recordInlined(index)
+		t.multiply(stores)
+	} else if !t.worthInlining(index) || !t.inlineBody(index) {
+		return false
+	}
+	t.frame, t.inline = caller, site
+	return true
+}
+
+// asMultiplier returns nil unless a call can become a multiplication, which uses no fuel.
+func (t *Translator) asMultiplier(index uint32) []wideStore {
+	if t.m.options.Fuel || len(t.m.wasm.FuncType(index).Params) != len(multiplierParams) {
+		return nil
+	}
+	return t.m.multipliers()[index]
+}
+
+func (t *Translator) recordInlined(index uint32) {
+	t.f.Inlined = append(t.f.Inlined, abi.InlinedCall{Func: index, Offset: t.pos, Parent: t.inline})
+	t.inline = uint16(len(t.f.Inlined))
+}
+
+func (t *Translator) inlineBody(index uint32) bool {
 	reader := t.readLocals(index)
 	if t.allowance -= len(t.localTypes); len(t.localTypes) > maxInlineLocals {
 		return false
 	}
 	t.allowance -= len(t.m.wasm.Funcs[index].Body)
-	caller, site := t.frame, t.inline
-	t.f.Inlined = append(t.f.Inlined, abi.InlinedCall{Func: index, Offset: t.pos, Parent: site})
-	t.inline = uint16(len(t.f.Inlined))
+	t.recordInlined(index)
 	t.depth++
 	t.enter(index, reader)
 	for local := len(t.m.wasm.FuncType(index).Params); local < len(t.localTypes); local++ {
 		t.setLocal(uint32(local), t.f.Zero(t.m.typeOf(t.localTypes[local])))
 	}
 	t.body()
-	t.frame, t.inline = caller, site
 	return true
 }

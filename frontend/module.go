@@ -30,8 +30,9 @@ type Module struct {
 	// switchesContext says that some function may end in a TailCallRef.
 	switchesContext bool
 
-	writes  func() []ssa.Writes
-	structs func() []structLayout // by type index
+	writes      func() []ssa.Writes
+	structs     func() []structLayout // by type index
+	multipliers func() map[uint32][]wideStore
 }
 
 type structLayout struct {
@@ -47,6 +48,7 @@ func NewModule(m *wasm.Module, layout *abi.Layout, o Options) *Module {
 		switchesContext: m.Used.Has(wasm.FeatureTailCall) && mayTailCallOut(m),
 		writes:          sync.OnceValue(func() []ssa.Writes { return summarize(m) }),
 		structs:         sync.OnceValue(func() []structLayout { return layOutStructs(m) }),
+		multipliers:     sync.OnceValue(func() map[uint32][]wideStore { return findMultipliers(m) }),
 	}
 }
 

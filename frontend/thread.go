@@ -48,22 +48,12 @@ func (t *Translator) isResumable(index uint32, reader wasm.Reader) bool {
 		len(signature.Results) == 1 && signature.Results[0] == wasm.I32 &&
 		reader.Next(in) && in.Op == wasm.GlobalGet && in.Index == 0 &&
 		reader.Next(in) && in.Op == wasm.LocalSet && in.Index == 1 &&
-		reader.Next(in) && (in.Op == wasm.Block || in.Op == wasm.Loop) &&
-		t.skipBlocks(&reader) == wasm.LocalGet && in.Index == 0 &&
-		reader.Next(in) && in.Op == wasm.BrTable
+		(t.skipBlocks(&reader) == wasm.LocalGet || in.Op == wasm.Loop && t.skipBlocks(&reader) == wasm.LocalGet) &&
+		in.Index == 0 && reader.Next(in) && in.Op == wasm.BrTable
 }
 
-// skipBlocks reads past empty-typed blocks, and the one loop that may be first among them.
+// skipBlocks reads up to the first instruction that is not an empty-typed block.
 func (t *Translator) skipBlocks(reader *wasm.Reader) wasm.Opcode {
-	in, ahead := &t.other, *reader
-	if ahead.Next(in) && in.Op == wasm.Loop {
-		*reader = ahead
-	}
-	return t.skipPlainBlocks(reader)
-}
-
-// skipPlainBlocks reads up to the first instruction that is not an empty-typed block.
-func (t *Translator) skipPlainBlocks(reader *wasm.Reader) wasm.Opcode {
 	in := &t.other
 	for reader.Next(in) && in.Op == wasm.Block && in.Block == wasm.BlockEmpty {
 	}
@@ -75,7 +65,7 @@ func (t *Translator) findDispatch(loop *control) {
 	if !t.uses(mechanism.Thread) || len(loop.carried) > 0 {
 		return
 	}
-	if reader := t.reader; t.skipPlainBlocks(&reader) == wasm.LocalGet {
+	if reader := t.reader; t.skipBlocks(&reader) == wasm.LocalGet {
 		selector := t.other.Index
 		if reader.Next(&t.other) && t.other.Op == wasm.BrTable {
 			loop.dispatch.selector, t.loop = selector, uint32(len(t.controls)-1)
@@ -128,10 +118,11 @@ func (t *Translator) noteBranch(label ssa.BlockID, condition ssa.Value) {
 	}
 }
 
-// noteCall marks the calls that a resumable function makes inside an if. Its own
-// conditions only jump, so these grow the stack or report a nil pointer.
-func (t *Translator) noteCall() {
-	if t.resumable && t.labeled(0).op == wasm.If {
+// noteCall marks the rare calls of a resumable function. Its own conditions only jump,
+// so a call inside an if grows the stack or reports a nil pointer. A callee that takes
+// no case to resume at, nor anything else, is the collector's write barrier.
+func (t *Translator) noteCall(signature *wasm.DefType) {
+	if t.resumable && (t.labeled(0).op == wasm.If || len(signature.Params) == 0) {
 		t.f.Blocks[t.block].Cold = true
 	}
 }

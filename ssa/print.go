@@ -164,6 +164,9 @@ func (p *Printer) Inst(v Value) string {
 	if in.Trap != abi.NoTrap {
 		text += " !" + strings.ReplaceAll(in.Trap.String(), " ", "_")
 	}
+	if in.Inline != 0 && int(in.Inline) <= len(p.f.Inlined) {
+		text += fmt.Sprintf(" (in f%d)", p.f.Inlined[in.Inline-1].Func)
+	}
 	return text
 }
 

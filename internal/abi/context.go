@@ -105,8 +105,8 @@ const StackSlotSize = 64 << 20
 // StackGuard is the least unmapped space below a stack. Larger frames probe.
 const StackGuard = 1 << 20
 
-// MaxValueWords is the room for 1,000 arguments or results of type v128.
-const MaxValueWords = 2000
+// MaxValueWords is the room for 1,000 values of type v128, and for the tag of a Throw.
+const MaxValueWords = 2002
 
 // Thread is the state of one guest stack. It fills the top of the stack's slot.
 type Thread struct {

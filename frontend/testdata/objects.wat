@@ -1,0 +1,13 @@
+(module
+  (type $base (sub (struct (field (mut i8)))))
+  (type $derived (sub final $base (struct (field (mut i8)) (field f64))))
+  (type $words (array (mut i64)))
+  (func (export "new") (result (ref $base)) (struct.new_default $base))
+  (func (export "a type without null needs no check") (param (ref $base)) (param (ref null $base)) (result i32 i32)
+    (struct.get_s $base 0 (local.get 0))
+    (struct.get_u $base 0 (local.get 1)))
+  (func (export "cast to a final type") (param (ref $base)) (result f64)
+    (struct.get $derived 1 (ref.cast (ref $derived) (local.get 0))))
+  (func (export "test") (param anyref) (result i32) (ref.test (ref null $base) (local.get 0)))
+  (func (export "element") (param (ref null $words)) (param i32) (result i64)
+    (array.get $words (local.get 0) (local.get 1))))

@@ -1,0 +1,85 @@
+package frontend_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wrun-project/wrun/frontend"
+	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/wasm"
+	"github.com/wrun-project/wrun/wasm/text"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected text in testdata")
+
+// TestText compares the SSA of the exported functions of each testdata/NAME.wat with
+// NAME.ssa. The first line of the module may name "optimize", "fuel" and "nans".
+func TestText(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.wat")
+	if len(paths) == 0 {
+		t.Fatal("testdata is empty")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			got, expected := translateFile(t, path), strings.TrimSuffix(path, "wat")+"ssa"
+			if *update {
+				if err := os.WriteFile(expected, []byte(got), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if got != readFile(t, expected) {
+				t.Errorf("the text differs from %s, which -update rewrites:\n%s", expected, got)
+			}
+		})
+	}
+}
+
+func readFile(t testing.TB, path string) string {
+	src, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(src)
+}
+
+func parse(t testing.TB, name, src string) *wasm.Module {
+	binary, _, err := text.Compile(name, []byte(src))
+	if err != nil {
+		t.Fatal(err)
+	}
+	module, err := wasm.Decode(binary, wasm.AllFeatures)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+func translateFile(t *testing.T, path string) string {
+	src := readFile(t, path)
+	firstLine, _, _ := strings.Cut(src, "\n")
+	has := func(word string) bool { return slices.Contains(strings.Fields(firstLine), word) }
+	module := parse(t, path, src)
+	m := frontend.NewModule(module, abi.NewLayout(module), frontend.Options{Fuel: has("fuel"), CanonicalNaNs: has("nans")})
+	var p pipeline
+	var parts []string
+	for _, export := range module.Exports {
+		if export.Kind != wasm.ExternFunc {
+			continue
+		}
+		if has("optimize") {
+			p.promoted(m, export.Index)
+		} else {
+			p.quick(m, export.Index)
+		}
+		if err := p.f.Verify(); err != nil {
+			t.Errorf("%s: %v", export.Name, err)
+		}
+		parts = append(parts, fmt.Sprintf("func %s\n%v", export.Name, &p.f))
+	}
+	return strings.Join(parts, "\n")
+}
