@@ -24,7 +24,7 @@ func TestAgainstWazero(t *testing.T) {
 }
 
 func TestAgainstItself(t *testing.T) {
-	var worker Process
+	worker := Process{Timeout: plan.Timeout}
 	defer worker.Close()
 	t.Log(plan.Run(worker.Engine(Plain.Name, wasm.AllFeatures), func(err error) { t.Error(err) }))
 }

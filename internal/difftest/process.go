@@ -2,6 +2,7 @@ package difftest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/wrun-project/wrun/wasm"
@@ -83,11 +85,12 @@ func (p *Process) run(r request) ([]Observation, error) {
 			return nil, err
 		}
 	}
-	worker, timeout := p.worker.Process, p.Timeout
-	if timeout == 0 {
-		timeout = defaultTimeout
-	}
-	watchdog := time.AfterFunc(timeout, func() { worker.Kill() })
+	// A worker that hangs is asked for its stacks, and has a second to give them.
+	worker, timeout := p.worker.Process, cmp.Or(p.Timeout, defaultTimeout)
+	watchdog := time.AfterFunc(timeout, func() {
+		worker.Signal(syscall.SIGQUIT)
+		time.AfterFunc(time.Second, func() { worker.Kill() })
+	})
 	var answer response
 	err := p.requests.Encode(r)
 	if err == nil {
@@ -96,7 +99,7 @@ func (p *Process) run(r request) ([]Observation, error) {
 	switch {
 	case !watchdog.Stop():
 		p.Close()
-		return nil, errHang
+		return nil, fmt.Errorf("%w: %.3000s", errHang, p.stderr.String())
 	case err != nil:
 		p.Close()
 		return nil, fmt.Errorf("%w: %.3000s", errCrash, p.stderr.String())
