@@ -223,6 +223,7 @@ func (c *checker) flowInto(edge ssa.Edge) bool {
 	}
 	order := func(x, y fact) int { return cmp.Or(cmp.Compare(x.at, y.at), cmp.Compare(x.v, y.v)) }
 	slices.SortFunc(facts, order)
+	facts = slices.Compact(facts) // a constant can be both live and held
 	old := c.entry[edge.Block]
 	if !c.reached[edge.Block] {
 		c.entry[edge.Block], c.reached[edge.Block] = facts, true
