@@ -111,10 +111,17 @@ func (e *elaborator) elaborateBlock(b ssa.BlockID) {
 	}
 }
 
-// mark notes that the source computes a node here.
+// mark notes that the source computes a node here, and with it the operands that rules made.
 func (e *elaborator) mark(v ssa.Value, at position) {
-	if s := &e.spots[v]; s.home == 0 || !e.inScope(s.home) || s.home < e.lastCall && e.isCheap(v) {
-		s.home = at
+	s, insts := &e.spots[v], e.g.f.Insts
+	if s.home != 0 && e.inScope(s.home) && (s.home >= e.lastCall || !e.isCheap(v)) {
+		return
+	}
+	s.home = at
+	for _, arg := range insts[v].Args[:2] {
+		if e.spots[arg].home == 0 && floats(insts[arg].Op) {
+			e.spots[arg].home = at
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package egraph
 
 import (
+	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/mechanism"
 	"github.com/wrun-project/wrun/ssa"
 )
@@ -29,11 +30,12 @@ func (e *elaborator) fuseLoads() {
 	}
 }
 
-// fusedLoad returns the load that reads the same bytes and then does op, or Invalid.
+// fusedLoad returns the load that also does op, or Invalid. One that may trap must read
+// the same bytes as before.
 func fusedLoad(load *ssa.Inst, op ssa.Op, bytes uint32) ssa.Op {
 	unsigned := load.Op == ssa.Load8U || load.Op == ssa.Load16U
 	switch {
-	case op == ssa.Wrap && bytes == 4:
+	case op == ssa.Wrap && (bytes == 4 || bytes == 8 && load.Trap == abi.NoTrap && load.Class.Kind() == ssa.LinearMemory):
 		return ssa.Load
 	case op == ssa.ExtendU && bytes == 4:
 		return ssa.Load32U

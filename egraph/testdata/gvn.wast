@@ -1,0 +1,18 @@
+(module
+  (func (export "commuted") (param i32 i32) (result i32)
+    (i32.sub (i32.mul (local.get 0) (local.get 1)) (i32.mul (local.get 1) (local.get 0))))
+  (func (export "dominated") (param i32 i32) (result i32) (local i32)
+    (local.set 2 (i32.div_u (local.get 0) (local.get 1)))
+    (if (local.get 2) (then (return (i32.div_u (local.get 0) (local.get 1)))))
+    (i32.const -1))
+  (func (export "keep_siblings") (param i32 i32 i32) (result i32)
+    (if (local.get 2) (then (return (i32.mul (local.get 0) (local.get 1)))))
+    (i32.clz (i32.mul (local.get 0) (local.get 1))))
+  (func (export "keep_swapped_difference") (param i32 i32) (result i32)
+    (i32.mul (i32.sub (local.get 0) (local.get 1)) (i32.sub (local.get 1) (local.get 0)))))
+
+(assert_return (invoke "commuted" (i32.const 3) (i32.const 5)) (i32.const 0))
+(assert_return (invoke "dominated" (i32.const 17) (i32.const 5)) (i32.const 3))
+(assert_trap (invoke "dominated" (i32.const 17) (i32.const 0)) "integer divide by zero")
+(assert_return (invoke "keep_siblings" (i32.const 3) (i32.const 5) (i32.const 0)) (i32.const 28))
+(assert_return (invoke "keep_swapped_difference" (i32.const 3) (i32.const 5)) (i32.const -4))

@@ -1,0 +1,50 @@
+(module
+  (memory 1)
+  (data (i32.const 0) "\05")
+  (global $step (mut i32) (i32.const 2))
+  (func (export "product") (param $n i32) (param $x i32) (result i32) (local $sum i32)
+    (loop
+      (local.set $sum (i32.add (local.get $sum) (i32.mul (local.get $x) (local.get $x))))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum))
+  (func (export "first_load") (param $n i32) (param $p i32) (result i32) (local $sum i32)
+    (loop
+      (local.set $sum (i32.add (local.get $sum) (i32.load (local.get $p))))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum))
+  (func (export "global") (param $n i32) (result i32)
+    (loop
+      (i32.store (i32.const 8) (local.get $n))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (global.get $step)))))
+    (i32.load (i32.const 8)))
+  (func (export "keep_load_after_store") (param $n i32) (param $p i32) (result i32) (local $sum i32)
+    (loop
+      (global.set $step (local.get $n))
+      (local.set $sum (i32.add (local.get $sum) (i32.load (local.get $p))))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum))
+  (func (export "keep_guarded") (param $n i32) (param $p i32) (result i32) (local $sum i32)
+    (loop
+      (if (local.get $n) (then
+        (local.set $sum (i32.add (i32.load (local.get $p)) (i32.div_u (i32.const 9) (local.get $p))))
+        (local.set $n (i32.sub (local.get $n) (i32.const 1)))
+        (br 1))))
+    (local.get $sum))
+  (func (export "keep_cheap_with_call") (param $n i32) (param $x i32) (result i32) (local $sum i32)
+    (loop
+      (memory.grow (i32.const 0))
+      (local.set $sum (i32.add (local.get $sum) (i32.xor (local.get $x) (i32.const 1))))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1))))
+      (drop))
+    (local.get $sum))
+  (func (export "keep_step") (result i32) (global.get $step)))
+
+(assert_return (invoke "product" (i32.const 3) (i32.const 4)) (i32.const 48))
+(assert_return (invoke "first_load" (i32.const 3) (i32.const 0)) (i32.const 15))
+(assert_trap (invoke "first_load" (i32.const 3) (i32.const -1)) "out of bounds memory access")
+(assert_return (invoke "global" (i32.const 6)) (i32.const 2))
+(assert_trap (invoke "keep_load_after_store" (i32.const 7) (i32.const -1)) "out of bounds memory access")
+(assert_return (invoke "keep_step") (i32.const 7))
+(assert_return (invoke "keep_guarded" (i32.const 0) (i32.const -1)) (i32.const 0))
+(assert_return (invoke "keep_guarded" (i32.const 0) (i32.const 0)) (i32.const 0))
+(assert_return (invoke "keep_cheap_with_call" (i32.const 3) (i32.const 4)) (i32.const 15))
