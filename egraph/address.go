@@ -76,6 +76,16 @@ func (g *graph) checkAccess(v ssa.Value) (provenAt uint32) {
 	return 0
 }
 
+// restoreTraps undoes the proofs that loads are in bounds, once they have served to remove
+// the dead ones. A back end may reorder loads, and so put one before its proof.
+func restoreTraps(f *ssa.Func) {
+	for i := range f.Insts {
+		if in := &f.Insts[i]; in.Class.Kind() == ssa.LinearMemory && in.Op.Is(ssa.Loads) {
+			in.Trap = abi.TrapMemoryBounds
+		}
+	}
+}
+
 // narrowStore drops the operations that only change bits which a store leaves out.
 func (g *graph) narrowStore(v ssa.Value) {
 	const maxSteps = 3

@@ -211,6 +211,9 @@ func (e *elaborator) compute(v ssa.Value, at position) ssa.Value {
 // hoist returns the position that a pure node moves to from inside loops.
 func (e *elaborator) hoist(v ssa.Value, at position) position {
 	g := e.g
+	if g.f.Insts[v].Op == ssa.ExtendU { // takes no instruction
+		return at
+	}
 	for range maxHoistDepth {
 		b := e.blockAt[at]
 		before, ok := g.preheader(b, g.nodes[v].since)
