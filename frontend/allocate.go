@@ -78,13 +78,14 @@ func (e *expander) expand(object ssa.Value) {
 
 	// The context names another heap once its instance has joined another group.
 	heap := e.load(ssa.I64, field(ssa.TheContext, abi.ContextHeap, volatile))
-	next := e.load(ssa.Ref, field(heap, abi.HeapNext, volatile))
-	end := e.binary(ssa.Add, e.unary(ssa.Bitcast, ssa.I64, next), size)
+	next := e.load(ssa.I64, field(heap, abi.HeapNext, volatile))
+	end := e.binary(ssa.Add, next, size)
 	e.terminate(ssa.Branch, e.compare(ssa.GtU, end, e.load(ssa.I64, field(heap, abi.HeapLimit, volatile))), slow, fast)
 
 	e.block = fast
 	e.store(field(heap, abi.HeapNext, volatile), end)
-	e.yield(next, done)
+	fresh := e.unary(ssa.Bitcast, ssa.Ref, next) // only here, or the slow path might trace it
+	e.yield(fresh, done)
 
 	e.block = slow
 	e.request(abi.Allocate, immutable, size)
@@ -92,7 +93,7 @@ func (e *expander) expand(object ssa.Value) {
 	e.yield(answer, done)
 
 	if e.block = done; e.optimized {
-		f.Insts[object] = ssa.Inst{Op: ssa.Phi, Type: ssa.Ref, Args: f.List(next, answer)}
+		f.Insts[object] = ssa.Inst{Op: ssa.Phi, Type: ssa.Ref, Args: f.List(fresh, answer)}
 		f.Blocks[done].Phis = []ssa.Value{object}
 	} else {
 		f.Insts[object] = ssa.Inst{Op: ssa.GetVar, Type: ssa.Ref, Imm: uint64(e.variable)}

@@ -5,12 +5,29 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/wrun-project/wrun/internal/engine"
+	"github.com/wrun-project/wrun/jit"
 )
 
 // scriptTimeout turns a miscompiled loop into one file's failure.
 const scriptTimeout = 2 * time.Minute
 
-func TestSuite(t *testing.T) { runSuite(t, Runner{}) }
+// configurations are the ways in which the suite is compiled and run.
+var configurations = map[string]jit.CompileOption{
+	"default":   func(*engine.Options) {},
+	"quick":     func(o *engine.Options) { o.Compiler.Quick, o.GCStress = true, true },
+	"gc-stress": func(o *engine.Options) { o.GCStress = true },
+	"sandboxed": func(o *engine.Options) {
+		o.Compiler.BaselineCPU, o.Compiler.Fuel, o.Compiler.CanonicalNaNs = true, true, true
+	},
+}
+
+func TestSuite(t *testing.T) {
+	for name, option := range configurations {
+		t.Run(name, func(t *testing.T) { runSuite(t, Runner{CompileOptions: []jit.CompileOption{option}}) })
+	}
+}
 
 // runSuite requires that every script passes, except the unsupported, which must not.
 func runSuite(t *testing.T, runner Runner) {

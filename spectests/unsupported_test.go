@@ -5,7 +5,7 @@ package spectests
 // list can only shrink.
 var unsupported = map[string][]string{
 	"SIMD": {
-		"simd_address.wast", "simd_align.wast", "simd_bit_shift.wast", "simd_bitwise.wast", "simd_boolean.wast",
+		"simd_bit_shift.wast", "simd_bitwise.wast", "simd_boolean.wast",
 		"simd_const.wast", "simd_conversions.wast", "simd_f32x4.wast", "simd_f32x4_arith.wast",
 		"simd_f32x4_cmp.wast", "simd_f32x4_pmin_pmax.wast", "simd_f32x4_rounding.wast", "simd_f64x2.wast",
 		"simd_f64x2_arith.wast", "simd_f64x2_cmp.wast", "simd_f64x2_pmin_pmax.wast", "simd_f64x2_rounding.wast",
@@ -19,26 +19,13 @@ var unsupported = map[string][]string{
 		"simd_i8x16_arith.wast", "simd_i8x16_arith2.wast", "simd_i8x16_cmp.wast", "simd_i8x16_sat_arith.wast",
 		"simd_int_to_int_extend.wast", "simd_lane.wast", "simd_load.wast", "simd_load16_lane.wast",
 		"simd_load32_lane.wast", "simd_load64_lane.wast", "simd_load8_lane.wast", "simd_load_extend.wast",
-		"simd_load_splat.wast", "simd_load_zero.wast", "simd_memory-multi.wast", "simd_select.wast",
-		"simd_splat.wast", "simd_store.wast", "simd_store16_lane.wast", "simd_store32_lane.wast",
+		"simd_load_splat.wast", "simd_load_zero.wast", "simd_memory-multi.wast",
+		"simd_splat.wast", "simd_store16_lane.wast", "simd_store32_lane.wast",
 		"simd_store64_lane.wast", "simd_store8_lane.wast",
 	},
 	"relaxed SIMD": {
 		"i16x8_relaxed_q15mulr_s.wast", "i32x4_relaxed_trunc.wast", "i8x16_relaxed_swizzle.wast",
 		"relaxed_dot_product.wast", "relaxed_laneselect.wast", "relaxed_madd_nmadd.wast",
 		"relaxed_min_max.wast",
-	},
-	"GC": {
-		"array.wast", "array_copy.wast", "array_fill.wast", "array_init_data.wast", "array_init_elem.wast",
-		"array_new_data.wast", "array_new_elem.wast", "br_on_cast.wast", "br_on_cast_fail.wast", "extern.wast",
-		"i31.wast", "ref_cast.wast", "ref_eq.wast", "ref_test.wast", "struct.wast", "table_init.wast",
-		"table_init64.wast", "type-subtyping.wast",
-	},
-	"exceptions": {
-		"instance.wast", "throw.wast", "throw_ref.wast", "try_table.wast", "legacy/rethrow.wast",
-		"legacy/throw.wast", "legacy/try_catch.wast", "legacy/try_delegate.wast",
-	},
-	"threads": {
-		"proposals/threads/atomic.wast",
 	},
 }

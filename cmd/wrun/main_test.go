@@ -44,7 +44,7 @@ var fixtures = map[string]string{
 	"lib.wat": `(module (memory 1)
 	  (func (export "same") (param i32 i64 f32 f64) (result i32 i64 f32 f64)
 	    (local.get 0) (local.get 1) (local.get 2) (local.get 3))
-	  (func (export "lane") (param v128) (result i32) (i32x4.extract_lane 1 (local.get 0)))
+	  (func (export "lane") (param v128) (result i32) (v128.store (i32.const 0) (local.get 0)) (i32.load (i32.const 4)))
 	  (func (export "grow") (param i32) (result i32) (memory.grow (local.get 0)))
 	  (func (export "\1b[2J")))`,
 	"user.wat": `(module (import "lib" "grow" (func $grow (param i32) (result i32)))
