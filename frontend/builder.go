@@ -205,7 +205,13 @@ func (b *builder) setVar(variable uint32, x ssa.Value) {
 // finish hands the open instructions to their block.
 func (b *builder) finish() {
 	if b.withdrawn {
-		b.open = slices.DeleteFunc(b.open, func(v ssa.Value) bool { return v == 0 })
+		kept := 0
+		for _, v := range b.open {
+			if b.open[kept] = v; v != 0 {
+				kept++
+			}
+		}
+		b.open = b.open[:kept]
 	}
 	b.f.SetInsts(b.block, b.open)
 	b.open, b.withdrawn = b.open[:0], false

@@ -16,6 +16,8 @@ type memory struct {
 	pageShift     uint8
 	// pinned says that its base is the context pointer.
 	pinned bool
+	// ordinary says that it is pinned, and that its guard stands in for every check.
+	ordinary bool
 	// reservation is the first address that is neither valid nor certain to fault.
 	reservation uint64
 }
@@ -35,6 +37,7 @@ func describeMemories(m *wasm.Module) []memory {
 		if t.Shared {
 			mem.class, mem.extent = volatile, volatile
 		}
+		mem.ordinary = mem.pinned && !t.Is64 && t.PageSizeLog2 == wasm.DefaultPageSizeLog2
 		memories[i] = mem
 	}
 	return memories
@@ -59,8 +62,23 @@ func (t *Translator) memArg(index ssa.Value) address {
 	return t.locate(&t.m.memories[t.in.Index], index, t.in.Offset, 1<<t.in.Op.Info().Align)
 }
 
-// maxAccess bounds the bytes that are reached from one checked address.
-const maxAccess = 128
+// memoryAccess emits a load or a store, with a short way for the usual kind.
+func (t *Translator) memoryAccess(form form, index, stored ssa.Value) ssa.Value {
+	mem := &t.m.memories[t.in.Index]
+	if !mem.ordinary || t.in.Offset > maxGuardedOffset || t.inst(index).Op == ssa.Const {
+		return t.access(form.op, form.typ, t.memArg(index), stored)
+	}
+	v, in := t.placeAtSite(form.op, form.typ, abi.TrapMemoryBounds)
+	in.Args[0], in.Args[1], in.Args[2] = ssa.TheContext, index, stored
+	in.Imm, in.Class = t.in.Offset, mem.class
+	return v
+}
+
+const (
+	// maxAccess bounds the bytes that are reached from one checked address.
+	maxAccess        = 128
+	maxGuardedOffset = abi.MemoryGuard - maxAccess
+)
 
 // locate returns an address at which size bytes are either in bounds or fault.
 func (t *Translator) locate(mem *memory, index ssa.Value, offset, size uint64) address {
@@ -69,7 +87,7 @@ func (t *Translator) locate(mem *memory, index ssa.Value, offset, size uint64) a
 	switch at, known := t.known(index); {
 	case known && at < mem.reservation && at+offset <= math.MaxInt32-maxAccess:
 		a.index, a.offset = 0, int32(at+offset)
-	case offset > abi.MemoryGuard-maxAccess:
+	case offset > maxGuardedOffset:
 		t.trapIf(t.compareConst(ssa.GeU, t.widen(index), mem.reservation-offset), abi.TrapMemoryBounds)
 		a.index, a.offset = t.binaryConst(ssa.Add, t.widen(index), offset), 0
 	case mem.addressType == ssa.I64:

@@ -149,12 +149,12 @@ func (t *Translator) enter(index uint32, reader wasm.Reader) {
 
 // body translates up to the body's last end, and leaves its results on the stack.
 func (t *Translator) body() {
-	in, metered := &t.in, t.m.options.Fuel
+	in, code, metered := &t.in, t.m.wasm.Bytes, t.m.options.Fuel
 	for len(t.controls) > t.outermost {
 		if t.dead {
 			t.skipUnreachable()
 		} else {
-			t.reader.Next(in)
+			t.next(code)
 		}
 		t.pos = in.Pos
 		form := forms[in.Op]
@@ -176,10 +176,10 @@ func (t *Translator) body() {
 			x, y := t.pop2()
 			t.push(t.emit(form.op, form.typ, x, y))
 		case kindLoad:
-			t.push(t.access(form.op, form.typ, t.memArg(t.pop()), 0))
+			t.push(t.memoryAccess(form, t.pop(), 0))
 		case kindStore:
 			index, x := t.pop2()
-			t.access(form.op, ssa.Void, t.memArg(index), x)
+			t.memoryAccess(form, index, x)
 		case kindBlock:
 			t.openBlock()
 		case kindControl:
