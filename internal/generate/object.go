@@ -65,10 +65,10 @@ func (g *generator) declareObjectTypes() {
 		return
 	}
 	g.declareAbstractReferences()
-	for range g.between(2, 4) {
+	for range pick(g, []int{2, 2, 3, 3, 4, 4, 9}) {
 		s := &structType{name: g.name(structPrefix)}
 		if len(g.structs) > 0 && !g.oneIn(4) {
-			s.parent = pick(g, g.structs)
+			s.parent = latest(g, g.structs)
 		}
 		g.structs = append(g.structs, s)
 		g.declareConcreteReference(s.name, func() *node { return g.newStruct(s) }, func(value *node) *node {
@@ -114,7 +114,11 @@ func (g *generator) layOut(s *structType) string {
 	} else if !slices.ContainsFunc(g.structs, func(other *structType) bool { return other.parent == s }) {
 		text += " final"
 	}
-	for range g.IntN(4) {
+	count := g.IntN(4)
+	if g.oneIn(40) { // too many to keep apart
+		count = 70
+	}
+	for range count {
 		s.fields = append(s.fields, g.field())
 	}
 	text += " (struct"
@@ -176,13 +180,16 @@ func (g *generator) objectType() valueType {
 }
 
 func (g *generator) castType() string {
-	return "(ref [|null] [i31|struct|array|eq|none|" + pick(g, g.arrays).name + strings.Repeat("|"+pick(g, g.structs).name, 4) + "])"
+	return "(ref [|null] [i31|struct|array|eq|any|none|" + pick(g, g.arrays).name + strings.Repeat("|"+pick(g, g.structs).name, 4) + "])"
 }
 
 func (g *generator) newStruct(s *structType) *node {
 	types := make([]valueType, len(s.fields))
 	for i, f := range s.fields {
 		types[i] = f.typ
+	}
+	if g.oneIn(8) {
+		return simplest(refTo(s.name))
 	}
 	return g.build(refTo(s.name), "(struct.new "+s.name+"#)", g.values(types))
 }

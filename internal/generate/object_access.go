@@ -58,7 +58,7 @@ func (g *generator) objectQuery(t valueType) *node {
 		return nil
 	}
 	return g.build(t, forType(g.objectType(), "[(ref.eq {<t>} [{<t>}|{eqref}])|(ref.test "+g.castType()+" [{<t>}|{eqref}])|"+
-		"(ref.is_null {eqref})|(array.len {"+string(refTo(pick(g, g.arrays).name))+"})|(i31.get_[s|u] (ref.i31 {i32}))]"))
+		"(ref.is_null {eqref})|(ref.test (ref [|null] [extern|noextern]) {externref})|(array.len {"+string(refTo(pick(g, g.arrays).name))+"})|(i31.get_[s|u] (ref.i31 {i32}))]"))
 }
 
 // aliasedObjects reads and writes one member through a new object, which may escape,
@@ -66,10 +66,11 @@ func (g *generator) objectQuery(t valueType) *node {
 func (g *generator) aliasedObjects() *node {
 	m := g.member()
 	t := refTo(m.owner)
-	first, second := g.declareLocal(g.name("$o"), t), g.declareLocal(g.name("$o"), t)
+	nonNull := valueType("(ref " + m.owner + ")")
+	first, second := g.declareLocal(g.name("$o"), nonNull), g.declareLocal(g.name("$o"), t)
 	get := func() *node { return g.build(t, "(local.get ["+first+"|"+second+"])") }
 	statements := list(
-		g.do("(local.set "+first+" #)", g.references[t].produce()),
+		g.do("(local.set "+first+" (ref.as_non_null #))", g.references[t].produce()),
 		g.do("(local.set "+second+" #)", g.typed(t, "[{<t>}|(local.get "+first+")|(select (result <t>) (local.get "+first+") {<t>} {cond})]")))
 	for range g.between(2, 6) {
 		switch choice := g.IntN(6); {

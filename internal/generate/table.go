@@ -66,7 +66,7 @@ func (g *generator) tableQuery(t valueType) *node {
 		f := pick(g, g.families)
 		element := "(table.get " + table.name + " " + g.calleeSlot(f, table) + ")"
 		if g.has(wasm.FeatureGC) {
-			return g.build(t, "(ref.test (ref [|null] "+pick(g, g.families).typeName+") "+element+")")
+			return g.build(t, "(ref.test (ref [|null] [func|nofunc|"+f.typeName+"|"+pick(g, g.families).typeName+"]) "+element+")")
 		}
 		return g.build(t, "(ref.is_null "+element+")")
 	case t != table.index:
