@@ -106,23 +106,25 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-// BenchmarkCorpus times the optimizer alone.
 func BenchmarkCorpus(b *testing.B) {
-	var p pipeline
 	for _, path := range corpus(b) {
-		b.Run(filepath.Base(path), func(b *testing.B) {
-			p.load(b, readFile(b, path), 0)
-			var size int
-			var spent time.Duration
-			for b.Loop() {
-				for index := range uint32(len(p.module.Funcs)) {
-					p.translate(index)
-					start := time.Now()
-					p.optimizer.Run(&p.f, 0, nil)
-					size, spent = size+len(p.module.Funcs[index].Body), spent+time.Since(start)
-				}
-			}
-			b.ReportMetric(float64(size)/1e6/spent.Seconds(), "MB/s")
-		})
+		b.Run(filepath.Base(path), func(b *testing.B) { benchmark(b, readFile(b, path)) })
 	}
+}
+
+// benchmark reports the optimizer's own rate. The time for each operation includes the front end.
+func benchmark(b *testing.B, binary []byte) {
+	var p pipeline
+	var size int
+	var spent time.Duration
+	p.load(b, binary, 0)
+	for b.Loop() {
+		for index := range uint32(len(p.module.Funcs)) {
+			p.translate(index)
+			start := time.Now()
+			p.optimizer.Run(&p.f, 0, nil)
+			size, spent = size+len(p.module.Funcs[index].Body), spent+time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(size)/1e6/spent.Seconds(), "MB/s")
 }

@@ -20,6 +20,8 @@ type Simplifier struct {
 
 const (
 	maxPhiRounds = 4
+	// maxSkippedPhis bounds the operands that forwarding one edge adds.
+	maxSkippedPhis = 24
 	// maxEdgeSearch bounds the search for an existing edge between two blocks.
 	maxEdgeSearch = 64
 )
@@ -160,8 +162,8 @@ func (s *Simplifier) bypass(b BlockID) {
 func (s *Simplifier) isSkippable(b BlockID, tested Value) bool {
 	f := s.f
 	block := &f.Blocks[b]
-	if s.headers[b] || len(block.Phis) == 0 {
-		return !s.headers[b]
+	if s.headers[b] || len(block.Phis) > maxSkippedPhis {
+		return false
 	}
 	for _, phi := range block.Phis {
 		s.passed[phi] = 0

@@ -2,9 +2,6 @@ package ssa
 
 import "slices"
 
-// maxThreadedPhis bounds the operands that threading one edge adds.
-const maxThreadedPhis = 16
-
 // thread sends each predecessor that decides a block's branch to where it leads.
 //
 //	b1: jump -> b3                    <- goes straight to b4
@@ -24,7 +21,7 @@ func (s *Simplifier) thread(b BlockID) {
 		}
 		phi = test.Args[0]
 	}
-	if len(block.Phis) > maxThreadedPhis || !slices.Contains(block.Phis, phi) || !s.isSkippable(b, phi) {
+	if !slices.Contains(block.Phis, phi) || !s.isSkippable(b, phi) {
 		return
 	}
 	before := len(block.Preds)
@@ -36,7 +33,7 @@ func (s *Simplifier) thread(b BlockID) {
 			if test.Op != Invalid {
 				operand, _ = Eval(test.Op, I32, in.Type, [3]uint64{operand, f.Insts[test.Args[1]].Imm})
 			}
-			if succ := f.Taken(&last, operand); len(f.Blocks[block.Succs[succ].Block].Phis) <= maxThreadedPhis {
+			if succ := f.Taken(&last, operand); len(f.Blocks[block.Succs[succ].Block].Phis) <= maxSkippedPhis {
 				s.forward(b, i, succ)
 			}
 		case in.Op.Is(Compares) && test.Op == Invalid && last.Op == Branch:
@@ -56,7 +53,7 @@ func (s *Simplifier) copyBranch(b BlockID, pred int, condition Value) {
 		return
 	}
 	for _, succ := range f.Blocks[b].Succs {
-		if s.entersLoop(b, succ.Block) || len(f.Blocks[succ.Block].Phis) > maxThreadedPhis {
+		if s.entersLoop(b, succ.Block) || len(f.Blocks[succ.Block].Phis) > maxSkippedPhis {
 			return
 		}
 	}

@@ -1,0 +1,73 @@
+package egraph_test
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/wrun-project/wrun/internal/generate"
+	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/wasm"
+	"github.com/wrun-project/wrun/wasm/text"
+)
+
+func TestSpecSuite(t *testing.T) {
+	dir := cmp.Or(os.Getenv("WRUN_SPEC_DIR"), "../../shared/spec")
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.wast"))
+	legacy, _ := filepath.Glob(filepath.Join(dir, "legacy", "*.wast"))
+	proposals, _ := filepath.Glob(filepath.Join(dir, "proposals", "threads", "*.wast"))
+	if len(paths) == 0 {
+		t.Skipf("the spec suite is not in %s: set WRUN_SPEC_DIR", dir)
+	}
+	var p pipeline
+	for _, path := range append(append(paths, legacy...), proposals...) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			for _, binary := range modules(t, path) {
+				p.optimizeAll(t, binary, 0)
+			}
+		})
+	}
+}
+
+func assemble(t testing.TB, m *generate.Module) []byte {
+	binary, _, err := text.Compile("generated", m.Text())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return binary
+}
+
+// TestMechanismsOff checks the IR of generated modules under many sets of mechanisms.
+func TestMechanismsOff(t *testing.T) {
+	var p pipeline
+	for seed := range uint64(2 * mechanism.Escape) {
+		m := generate.New(seed, generate.Config{Features: wasm.AllFeatures, Size: 200})
+		p.optimizeAll(t, assemble(t, m), mechanism.Set(seed))
+	}
+}
+
+// TestGrowth checks that no shape of function makes the optimizer's output outgrow its input.
+func TestGrowth(t *testing.T) {
+	for _, shape := range generate.Shapes {
+		t.Run(shape.Name, func(t *testing.T) {
+			var p pipeline
+			p.load(t, assemble(t, shape.Module(shape.Limit/10)), 0)
+			index := uint32(len(p.module.Funcs) - 1)
+			p.translate(index)
+			before := len(p.f.Insts)
+			if p.optimize(t, index, 0); len(p.f.Insts) > 2*before {
+				t.Errorf("%d instructions became %d", before, len(p.f.Insts))
+			}
+		})
+	}
+}
+
+// BenchmarkScale shows whether ten times the size takes much more than ten times as long.
+func BenchmarkScale(b *testing.B) {
+	for _, shape := range generate.Shapes {
+		for name, size := range map[string]int{"tenth": shape.Limit / 10, "whole": shape.Limit} {
+			b.Run(shape.Name+"/"+name, func(b *testing.B) { benchmark(b, assemble(b, shape.Module(size))) })
+		}
+	}
+}
