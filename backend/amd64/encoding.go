@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/wrun-project/wrun/backend"
 	"github.com/wrun-project/wrun/mir"
@@ -34,7 +35,9 @@ const (
 	sse                                // use VEX if the CPU has AVX
 	merges                             // a unary op that keeps the destination's other lanes
 	locked
-	setsZero // ZF and SF describe the result
+	setsZero    // ZF and SF describe the result
+	evex        // set beside vex, for AVX-512; a memory operand must be a whole vector
+	commutative // marks packed instructions only
 
 	digitMask = 7 * digit
 	immMask   = imm32
@@ -205,7 +208,10 @@ func (e *encoder) write(enc encoding, reg, third mir.Reg, rm place, imm int64) {
 		extend |= high(rm.index)<<1 | high(rm.base)
 	}
 	code := e.Code
-	if enc&vex != 0 || enc&sse != 0 && e.avx {
+	unit := int32(1)
+	if enc&evex != 0 {
+		code, unit = appendEVEX(code, enc, extend, third), 16
+	} else if enc&vex != 0 || enc&sse != 0 && e.avx {
 		code = appendVEX(code, enc, extend, third)
 	} else {
 		needsREX := enc&byteReg != 0 && reg >= rsp || enc&byteRM != 0 && rm.reg >= rsp && rm.reg != mir.NoReg
@@ -221,7 +227,7 @@ func (e *encoder) write(enc encoding, reg, third mir.Reg, rm place, imm int64) {
 		e.Refer(rm.label)
 		code = appendInt32(e.Code, int32(-4-immBytes))
 	default:
-		code = appendAddress(append(code, enc.opcode()), field, rm)
+		code = appendAddress(append(code, enc.opcode()), field, rm, unit)
 	}
 	if immBytes != 0 {
 		code = appendInt32(code, int32(imm))[:len(code)+immBytes]
@@ -262,7 +268,9 @@ func appendVEX(code []byte, enc encoding, extend byte, third mir.Reg) []byte {
 	return append(code, 0xc4, ^extend<<5|byte(enc/map0F&3), byte(enc/wide&1)<<7|tail)
 }
 
-func appendAddress(code []byte, field byte, rm place) []byte {
+// appendAddress writes ModRM and what follows it. A one-byte displacement counts in units
+// of 1 or 16.
+func appendAddress(code []byte, field byte, rm place, unit int32) []byte {
 	index, base := byte(4), byte(rm.base)&7
 	if rm.index != mir.NoReg {
 		index = byte(rm.index) & 7
@@ -271,10 +279,10 @@ func appendAddress(code []byte, field byte, rm place) []byte {
 	if rm.base == mir.NoReg {
 		return appendInt32(append(code, field|4, sib|5), rm.disp)
 	}
-	mode := byte(0x80)
+	mode, short := byte(0x80), rm.disp>>bits.TrailingZeros32(uint32(unit))
 	if rm.disp == 0 && base != 5 {
 		mode = 0
-	} else if fitsByte(int64(rm.disp)) {
+	} else if short*unit == rm.disp && fitsByte(int64(short)) {
 		mode = 0x40
 	}
 	if rm.index != mir.NoReg || base == 4 {
@@ -284,7 +292,7 @@ func appendAddress(code []byte, field byte, rm place) []byte {
 	}
 	switch mode {
 	case 0x40:
-		return append(code, byte(rm.disp))
+		return append(code, byte(short))
 	case 0x80:
 		return appendInt32(code, rm.disp)
 	}

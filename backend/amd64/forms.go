@@ -16,6 +16,8 @@ const (
 	formStore                          // x, rm
 	formUpdate                         // rm; the encoding has a digit
 	formExtract                        // result, x; the result is ModRM's second operand
+	formTernary                        // result, x, y, rm; the machine overwrites x or y
+	formBlend                          // result, mask, x, rm
 
 	formSet         // result, compared
 	formSelect      // result, x, y, compared
@@ -64,6 +66,10 @@ func (e *encoder) Encode(in *mir.Inst) {
 		e.opImm(enc, e.last(in, ops), in.Imm)
 	case formExtract:
 		e.write(enc, ops[1].Reg, 0, direct(ops[0].Reg), in.Imm)
+	case formTernary:
+		e.encodeTernary(in, ops)
+	case formBlend:
+		e.write(enc, ops[0].Reg, ops[2].Reg, e.last(in, ops), int64(ops[1].Reg&15)<<4)
 	case formCopy:
 		e.move(ops[0].Reg, ops[1].Reg)
 	case formSet, formSelect, formBranch, formTrapIf:

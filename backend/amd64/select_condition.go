@@ -60,6 +60,9 @@ func (t *selector) plainNonZero(v ssa.Value, owned bool) comparison {
 	if in.Op.Is(ssa.Compares) && t.IsLocal(v) {
 		return t.comparisonOf(v, owned && t.IsSole(v))
 	}
+	if t.vectorOp(v).kind == asTest && t.IsSole(v) {
+		return t.vectorTest(v)
+	}
 	if and := t.Sole(v, ssa.And); and != nil && owned {
 		return t.testBits(and)
 	}

@@ -17,8 +17,15 @@ var floatOps = [...]encoding{
 	ssa.FResize: sse | map0F | 0x5a | merges,
 }
 
-// roundings holds the immediates of ROUNDSS and its kin.
-var roundings = [...]int64{ssa.FNearest: 8, ssa.FFloor: 9, ssa.FCeil: 10, ssa.FTrunc: 11}
+// The immediates of ROUNDSS and its kin.
+const (
+	toNearest = 8 + iota
+	toFloor
+	toCeil
+	toTrunc
+)
+
+var roundings = [...]int64{ssa.FNearest: toNearest, ssa.FFloor: toFloor, ssa.FCeil: toCeil, ssa.FTrunc: toTrunc}
 
 const roundss = sse | prefix66 | map0F3A | 0x0a | imm8 | merges
 

@@ -64,6 +64,7 @@ func (t *selector) selectStore(v ssa.Value, in *ssa.Inst) {
 	switch {
 	case value.Op == ssa.Const && (bytes < 8 || fitsInt32(int64(value.Imm))):
 		t.emit(formUpdate, movImm.narrowed(bytes), int64(value.Imm), t.address(v))
+	case t.selectLaneStore(v, x, bytes):
 	case value.Type == ssa.V128 && bytes == 4:
 		t.emit(formStore, stores[ssa.F32], 0, t.address(v), t.Use(x))
 	case value.Type.InVectorRegister():
