@@ -157,6 +157,7 @@ func (g *generator) countedLoop() *node {
 			limit = fmt.Sprintf("(local.tee %s (<t>.rem_u {leaf:<t>} %s))", bound, limit)
 			relation = "[lt_u|lt_s]"
 		}
+		g.comparisons = append(g.comparisons, comparison{left: g.build(t, "(local.get "+counter+")"), constant: start + step})
 		top, exit := g.name("$l"), g.openLabel(nil)
 		defer g.closeLabel()
 		next := fmt.Sprintf("(<t>.add (local.get %s) %s)", counter, integerConstant(t, step).text)

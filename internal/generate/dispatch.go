@@ -19,7 +19,7 @@ type dispatcher struct {
 
 func (g *generator) dispatch() *node {
 	pc := g.locals.declareReadOnly(g.declareLocal(g.name("$pc"), i32), i32)
-	start := g.build(i32, "[(i32.const 0)|(i32.const 1)|(i32.and {i32} (i32.const 3))]")
+	start := g.build(i32, "[(i32.const [0|1])|(i32.and {i32} (i32.const 3))|(i32.and {leaf:i32} (i32.const 7))]")
 	if loop := g.dispatchOn(pc); loop != nil {
 		return g.do("(local.set "+pc+" #) #", start, loop)
 	}
@@ -46,12 +46,24 @@ func (g *generator) dispatchOn(pc string) *node {
 		for i, name := range names {
 			g.closeLabel()
 			d.current = i
-			n = g.do("(block "+name+" #) #", n, list(g.statements(), g.jump(top), g.statements()))
+			n = g.do("(block "+name+" #) #", n, list(g.useStackPointer(), g.statements(), g.jump(top), g.statements()))
 		}
 		g.closeLabel()
 		g.closeLabel()
 		return g.do("(block "+exit.name+" (loop "+top.name+" #))", n)
 	})
+}
+
+// useStackPointer reads or moves a global in some cases, so that its value depends on
+// the way into a cycle of them.
+func (g *generator) useStackPointer() *node {
+	switch g.IntN(4) {
+	case 0:
+		return g.do("(global.set $sp (i32.add (global.get $sp) (i32.const [8|-16])))")
+	case 1:
+		return list()
+	}
+	return g.observe(g.build(i32, "(global.get $sp)"))
 }
 
 // jump goes to a case. Only a jump that is sure to go forwards is free.

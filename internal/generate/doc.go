@@ -21,6 +21,7 @@
 //	expression.go, statement.go the weighted grammar
 //	operators.go, idioms.go     wasm's opcode table, and shapes that optimizers look for
 //	control.go, dispatch.go     blocks, loops, branches, and Go's dispatch loop
+//	checks.go                   code that is right only where a condition holds
 //	call.go, table.go, memory.go, exception.go, object.go
 //	sample.go                   mutated copies of functions from real programs
 //	shrink.go                   making a failing module small

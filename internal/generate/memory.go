@@ -204,6 +204,10 @@ func (g *generator) store() *node {
 // neighboringAccesses mixes loads and stores of all widths around one address.
 func (g *generator) neighboringAccesses() *node {
 	p, accesses := g.place(), list()
+	if g.risky() || g.risky() { // so that some are in bounds and some are not
+		p.offset = uint64(p.size - 24)
+		p.base = g.typed(p.address, "(<t>.and {leaf:<t>} (<t>.const [15|23]))")
+	}
 	g.depth = maxDepth - 1
 	for range g.between(2, 6) {
 		switch t := g.anyType(); {
@@ -215,6 +219,8 @@ func (g *generator) neighboringAccesses() *node {
 				store = g.do("(if {cond} (then #))", list(store))
 			}
 			accesses.add(store)
+		case g.oneIn(4):
+			accesses.add(g.do("(drop #)", g.loadFrom(t, g.nearby(p))))
 		default:
 			accesses.add(g.observe(g.loadFrom(t, g.nearby(p))))
 		}

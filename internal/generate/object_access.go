@@ -71,10 +71,11 @@ func (g *generator) aliasedObjects() *node {
 	get := func() *node { return g.build(t, "(local.get ["+first+"|"+second+"])") }
 	statements := list(
 		g.do("(local.set "+first+" (ref.as_non_null #))", g.references[t].produce()),
-		g.do("(local.set "+second+" #)", g.typed(t, "[{<t>}|(local.get "+first+")|(select (result <t>) (local.get "+first+") {<t>} {cond})]")))
-	for range g.between(2, 6) {
-		switch choice := g.IntN(6); {
-		case choice < 2 && m.mutable:
+		g.do("(local.set "+second+" #)", g.typed(t, "[{<t>}|(local.get "+first+")|[(select (result <t>) (local.get "+first+") {<t>} {cond})|"+
+			"(select (result <t>) {<t>} (local.get "+first+") "+rarely+")]]")))
+	for range g.between(4, 10) {
+		switch choice := g.IntN(9); {
+		case choice > 5 && m.mutable:
 			statements.add(g.write(m, get()))
 		case choice == 2:
 			statements.add(g.statements())

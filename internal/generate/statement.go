@@ -19,6 +19,8 @@ func statementProductions() []production[func(*generator) *node] {
 
 		{6, 0, nested((*generator).conditional)},
 		{3, 0, nested((*generator).block)},
+		{2, 0, nested((*generator).sweep)},
+		{2, 0, nested((*generator).checkedUse)},
 		{3, 0, nested((*generator).countedLoop)},
 		{2, 0, nested((*generator).freeLoop)},
 		{2, 0, nested((*generator).switchStatement)},
