@@ -21,8 +21,10 @@ type Assembler struct {
 
 	target Target
 	layout
-	block, next ssa.BlockID
-	inst        uint32
+	// origin is the block being written, and block is that or one being copied into it.
+	origin, block, next ssa.BlockID
+	copies              int
+	inst                uint32
 	// Entered is the length of Code when a label was last bound.
 	Entered int
 
@@ -75,7 +77,7 @@ func (a *Assembler) run(quick bool) *abi.Code {
 	a.target.EncodePrologue()
 	a.out.FrameSize, a.out.BodyStart = uint32(f.FrameSize), uint32(len(a.Code))
 	for i, b := range a.order {
-		if a.block, a.next = b, none; i+1 < len(a.order) {
+		if a.origin, a.next, a.copies = b, none, 0; i+1 < len(a.order) {
 			a.next = a.order[i+1]
 		}
 		a.encodeBlock(b)
@@ -93,11 +95,16 @@ func (a *Assembler) run(quick bool) *abi.Code {
 }
 
 func (a *Assembler) encodeBlock(b ssa.BlockID) {
-	f := a.Func
 	if a.placed[b].aligned {
 		a.addGap(gap{padding: true})
 	}
 	a.Bind(Label(b))
+	a.encodeInsts(b)
+}
+
+func (a *Assembler) encodeInsts(b ssa.BlockID) {
+	f := a.Func
+	a.block = b
 	for a.inst = f.Blocks[b].First; a.inst < f.Blocks[b].End; a.inst++ {
 		in := &f.Insts[a.inst]
 		for e := in.Edits; e != 0; e = f.Edits[e].Next {
@@ -108,7 +115,7 @@ func (a *Assembler) encodeBlock(b ssa.BlockID) {
 		switch ssa.Op(in.Op) {
 		case ssa.Param:
 		case ssa.Jump, ssa.Invoke:
-			a.Goto(a.Successor(0))
+			a.encodeJump()
 		case ssa.Trap:
 			a.EncodeTrap()
 		default:
@@ -144,13 +151,6 @@ func (a *Assembler) Successor(i uint32) Label {
 // IsNext reports whether a block follows the current one.
 func (a *Assembler) IsNext(l Label) bool { return l == Label(a.next) }
 
-// Goto ends a block by jumping or falling through.
-func (a *Assembler) Goto(l Label) {
-	if !a.IsNext(l) {
-		a.Jump(Always, l)
-	}
-}
-
 // BranchTargets says how to end a Branch: jump to taken if the condition holds, or if it
 // fails when negate is set, and then Goto other.
 func (a *Assembler) BranchTargets() (taken, other Label, negate bool) {
@@ -180,9 +180,12 @@ func (a *Assembler) Cases() (cases []uint32, usual int) {
 // Table returns the label of the current Switch's table. Each entry is an int32, the
 // distance from the table to its block.
 func (a *Assembler) Table() Label {
-	l := a.NewLabel()
-	a.tables = append(a.tables, table{l, a.block})
-	return l
+	l := &a.placed[a.block].table
+	if *l == 0 {
+		*l = a.NewLabel()
+		a.tables = append(a.tables, table{*l, a.block})
+	}
+	return *l
 }
 
 // Constant returns the label of 16 aligned bytes of data.

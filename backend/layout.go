@@ -26,6 +26,10 @@ type placement struct {
 	next, previous, end ssa.BlockID
 	position            uint32 // in source order, and later in the final order
 	cold, aligned       bool
+	// spare is how many more instructions a copy of the block, and of the usual path from
+	// it to a dispatch or a return, could take. It is negative if it is not to be copied.
+	spare int32
+	table Label // of its Switch, once there is one
 }
 
 type arc struct {
@@ -66,12 +70,13 @@ func (l *layout) arrange(f *mir.Func, quick bool) {
 	l.chain(graph)
 	l.concatenate()
 	l.alignLoops(graph)
+	l.findTails(f)
 }
 
 func (l *layout) bypassEmptyBlocks(f *mir.Func) {
 	flow := &f.Graph.Flow
 	for _, b := range flow.Order {
-		l.placed[b] = placement{target: b, next: none, previous: none, end: b}
+		l.placed[b] = placement{target: b, next: none, previous: none, end: b, spare: -noTail}
 	}
 	for _, b := range slices.Backward(flow.Order[1:]) {
 		// A loop's header stays, or an empty loop would lead nowhere.

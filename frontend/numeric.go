@@ -101,9 +101,23 @@ func (t *Translator) truncate(form form) {
 			below = float64(math.Nextafter32(float32(-above), float32(math.Inf(-1))))
 		}
 	}
+	valid := ssa.BlockID(0)
+	if t.optimize {
+		// One test usually settles it. LLVM guards conversions with the same one, which makes it free.
+		valid = t.f.NewBlock()
+		if signed {
+			t.jumpIf(t.compare(ssa.FLt, t.unary(ssa.FAbs, t.inst(x).Type, x), t.floatLike(x, above)), valid)
+		} else {
+			t.jumpIf(t.binary(ssa.And, t.compare(ssa.FLt, x, t.floatLike(x, above)), t.compare(ssa.FLe, t.floatLike(x, 0), x)), valid)
+		}
+		t.f.Blocks[t.block].Cold = true
+	}
 	t.trapIf(t.compare(ssa.FNe, x, x), abi.TrapInvalidConversion)
 	t.trapIf(t.compare(ssa.FLe, x, t.floatLike(x, below)), abi.TrapIntegerOverflow)
 	t.trapIf(t.compare(ssa.FLe, t.floatLike(x, above), x), abi.TrapIntegerOverflow)
+	if valid != 0 {
+		t.merge(valid)
+	}
 	switch {
 	case signed:
 		t.push(t.unary(ssa.TruncS, form.typ, x))

@@ -102,6 +102,10 @@ func (e *encoder) encodeConditional(in *mir.Inst, ops []mir.Operand) {
 	case formTrapIf:
 		e.compare(in, ops)
 		e.jumpIf(in.Cond, e.TrapLabel())
+	case formCarry:
+		e.compare(in, ops[2:])
+		e.move(ops[0].Reg, ops[1].Reg)
+		e.opImm(withImm(encoding(in.Cond)*digit).sized(e.typeOf(ops[0])), direct(ops[0].Reg), 0)
 	case formSet:
 		e.encodeSet(in, ops[0].Reg, ops[1:])
 	case formSelect:

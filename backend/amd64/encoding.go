@@ -129,6 +129,8 @@ const (
 	bsr               = map0F | 0xbd
 	popcnt            = prefixF3 | map0F | 0xb8
 	andn              = vex | map0F38 | 0xf2
+	blsr              = vex | map0F38 | 0xf3 | 1*digit
+	blsi              = vex | map0F38 | 0xf3 | 3*digit
 	rorx              = vex | prefixF2 | map0F3A | 0xf0 | imm8
 	xadd              = map0F | 0xc1 | locked
 	cmpxchg           = map0F | 0xb1 | locked

@@ -23,6 +23,8 @@ const (
 	formSelect      // result, x, y, compared
 	formBranch      // compared
 	formTrapIf      // compared
+	formCarry       // result, x, compared; Cond is the digit of ADC or SBB
+	formByteSwap    // result, x
 	formSwitch      // temporary, temporary, index; Imm is the highest possible index
 	formDivide      // result, dividend, divisor
 	formMulHigh     // result, x, rm
@@ -72,7 +74,7 @@ func (e *encoder) Encode(in *mir.Inst) {
 		e.write(enc, ops[0].Reg, ops[2].Reg, e.last(in, ops), int64(ops[1].Reg&15)<<4)
 	case formCopy:
 		e.move(ops[0].Reg, ops[1].Reg)
-	case formSet, formSelect, formBranch, formTrapIf:
+	case formSet, formSelect, formCarry, formBranch, formTrapIf:
 		e.encodeConditional(in, ops)
 	case formSwitch:
 		e.encodeSwitch(in, ops)
@@ -145,7 +147,7 @@ func (e *encoder) binary(enc encoding, to, x mir.Reg, y place, imm int64) {
 
 func (e *encoder) modify(enc encoding, to, x mir.Reg, imm int64) {
 	switch {
-	case enc&sse != 0 && e.avx:
+	case enc&vex != 0 || enc&sse != 0 && e.avx:
 		e.write(enc, enc.extension(), to, direct(x), imm)
 	case to != x && enc&^wide == withImm(groupAdd):
 		e.op(lea|enc&wide, to, at(x, int32(imm)))

@@ -42,6 +42,9 @@ func (e *encoder) encodeMacro(in *mir.Inst, ops []mir.Operand) {
 		e.Bind(back)
 	case formExchange, formCompareSwap, formAtomicLoop:
 		e.encodeAtomic(in, ops)
+	case formByteSwap:
+		e.move(ops[0].Reg, ops[1].Reg)
+		e.Code = append(appendLegacy(e.Code, enc, high(ops[0].Reg), false), 0xc8|byte(ops[0].Reg)&7)
 	case formFence:
 		e.Code = append(e.Code, 0x0f, 0xae, 0xf0)
 	case formBulk:

@@ -104,7 +104,7 @@ func (t *selector) emitCommuting(enc encoding, v, x, y ssa.Value) {
 
 func (t *selector) emitModify(enc encoding, imm int64, result, x mir.Operand) {
 	in := mir.Inst{Op: formModify, Encoding: uint32(enc), Imm: imm}
-	if enc&sse == 0 || !t.v3 {
+	if enc&vex == 0 && (enc&sse == 0 || !t.v3) {
 		in.Flags = mir.Tied
 	}
 	t.Emit(in, result, x)

@@ -73,6 +73,12 @@ func (t *selector) testBits(and *ssa.Inst) comparison {
 	x, y := and.Args[0], and.Args[1]
 	mask, ok := t.immediate(y)
 	switch {
+	case !ok && t.isBit(x):
+		return comparison{enc: bitTest.sized(and.Type), cond: below, reg: t.UseLow(t.Inst(x).Args[1]), rm: register(t.UseLow(y))}
+	case !ok && t.isBit(y):
+		return comparison{enc: bitTest.sized(and.Type), cond: below, reg: t.UseLow(t.Inst(y).Args[1]), rm: register(t.UseLow(x))}
+	case ok && mask == 1 && t.Sole(x, ssa.ShrU) != nil && t.Inst(t.Inst(x).Args[1]).Op != ssa.Const:
+		return comparison{enc: bitTest.sized(and.Type), cond: below, reg: t.UseLow(t.Inst(x).Args[1]), rm: register(t.UseLow(t.Inst(x).Args[0]))}
 	case !ok:
 		return comparison{enc: test.sized(and.Type), cond: notEqual, reg: t.UseLow(x), rm: t.source(y)}
 	case mask < 0 || mask > math.MaxUint8 || t.foldable(x):
@@ -81,6 +87,12 @@ func (t *selector) testBits(and *ssa.Inst) comparison {
 		return comparison{enc: testImm.narrowed(1), cond: notEqual, imm: mask, rm: t.fold(x)}
 	}
 	return comparison{enc: testImm.narrowed(1), cond: notEqual, imm: mask, rm: t.source(x)}
+}
+
+// isBit reports whether a value is 1 shifted left, for this use alone.
+func (t *selector) isBit(v ssa.Value) bool {
+	shift := t.Sole(v, ssa.Shl)
+	return shift != nil && t.isConstant(shift.Args[0], 1)
 }
 
 // comparisonOf returns the test that a comparison makes.
@@ -97,7 +109,9 @@ func (t *selector) comparisonOf(v ssa.Value, owned bool) comparison {
 	if imm, ok := t.immediate(y); ok {
 		if and := t.Sole(x, ssa.And); and != nil && owned && imm == 0 && op <= ssa.Ne {
 			c := t.testBits(and)
-			c.cond = conditions[op]
+			if op == ssa.Eq {
+				c.cond ^= 1
+			}
 			return c
 		}
 		return t.compareImmediate(op, x, imm, owned)
@@ -135,6 +149,8 @@ func (t *selector) selectChoice(v ssa.Value, in *ssa.Inst) {
 		t.emitBinary(floatMin.scalar(in.Type), false, 0, t.Def(v), t.Use(x), register(t.Use(y)))
 	case cond.Op == ssa.FLt && cond.Args[0] == y && cond.Args[1] == x:
 		t.emitBinary(floatMax.scalar(in.Type), false, 0, t.Def(v), t.Use(x), register(t.Use(y)))
+	case cond.Op >= ssa.FEq && cond.Op <= ssa.FLe && t.Inst(cond.Args[0]).Type == in.Type:
+		t.selectByMask(v, cond, x, y)
 	default:
 		c := t.condition(in.Args[0])
 		if c.cond >= orderedEqual {
@@ -143,4 +159,26 @@ func (t *selector) selectChoice(v ssa.Value, in *ssa.Inst) {
 			t.emitConditional(formSelect, mir.Tied|mir.Commutes, c, t.Def(v), t.UseLow(x), t.UseLow(y))
 		}
 	}
+}
+
+// floatPredicates holds the immediates of CMPSS and its kin.
+var floatPredicates = [...]int64{ssa.FEq: 0, ssa.FLt: 1, ssa.FLe: 2, ssa.FNe: 4}
+
+// selectByMask chooses between floats without a branch, which the data may make unpredictable.
+func (t *selector) selectByMask(v ssa.Value, cond *ssa.Inst, x, y ssa.Value) {
+	typ := t.Inst(v).Type
+	mask := t.NewDef(typ)
+	t.emitBinary((sse | map0F | 0xc2 | imm8).scalar(typ), false, floatPredicates[cond.Op], mask, t.Use(cond.Args[0]), t.sourceIf(cond.Args[1], false))
+	if t.isConstant(y, 0) {
+		t.emitBinary(andps, true, 0, t.Def(v), backend.UseOf(mask), register(t.Use(x)))
+		return
+	}
+	if t.isConstant(x, 0) {
+		t.emitBinary(andnps, false, 0, t.Def(v), backend.UseOf(mask), register(t.Use(y)))
+		return
+	}
+	chosen, other := t.NewDef(typ), t.NewDef(typ)
+	t.emitBinary(andps, true, 0, chosen, backend.UseOf(mask), register(t.Use(x)))
+	t.emitBinary(andnps, false, 0, other, backend.UseOf(mask), register(t.Use(y)))
+	t.emitBinary(orps, true, 0, t.Def(v), backend.UseOf(chosen), register(backend.UseOf(other)))
 }

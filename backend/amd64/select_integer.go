@@ -39,15 +39,15 @@ func (t *selector) selectInteger(v ssa.Value, in *ssa.Inst) {
 	}
 	switch in.Op {
 	case ssa.Add, ssa.Interior:
-		if !t.selectLea(v, x, y) {
-			t.selectArithmetic(groupAdd, v, x, y)
-		}
+		t.selectSum(v, x, y)
 	case ssa.Sub:
 		t.selectSub(v, x, y)
 	case ssa.And:
 		t.selectAnd(v, x, y)
 	case ssa.Or:
-		t.selectArithmetic(groupOr, v, x, y)
+		if !t.selectBytes(v) {
+			t.selectArithmetic(groupOr, v, x, y)
+		}
 	case ssa.Xor:
 		if t.isConstant(y, -1) {
 			t.emitModify(not.sized(in.Type), 0, t.Def(v), t.UseLow(x))
@@ -77,8 +77,60 @@ func (t *selector) selectInteger(v ssa.Value, in *ssa.Inst) {
 	case ssa.Extend32S, ssa.ExtendS:
 		t.emitExtension(movsxd, v, x)
 	case ssa.Wrap:
-		t.emitExtension(movLoad, v, x)
+		if !t.selectNarrowed(v, x) {
+			t.emitExtension(movLoad, v, x)
+		}
 	}
+}
+
+// selectNarrowed computes only the low half of 64-bit arithmetic that is then wrapped.
+func (t *selector) selectNarrowed(v, sum ssa.Value) bool {
+	in := t.Inst(sum)
+	if !t.IsSole(sum) || in.Op < ssa.Add || in.Op > ssa.Shl || t.foldable(in.Args[0]) || t.foldable(in.Args[1]) {
+		return false
+	}
+	x, y := in.Args[0], in.Args[1]
+	switch count, constant := t.immediate(y); {
+	case in.Op == ssa.Add:
+		t.selectSum(v, x, y)
+	case in.Op == ssa.Sub:
+		t.selectSub(v, x, y)
+	case in.Op == ssa.Mul:
+		t.selectMul(v, x, y)
+	case in.Op == ssa.Shl && constant && count > 0 && count < 32:
+		t.emitModify(shiftImm|shifts[ssa.Shl].digit, count, t.Def(v), t.Use(x))
+	default:
+		group, ok := arithmeticGroup(in.Op)
+		if ok {
+			t.selectArithmetic(group, v, x, y)
+		}
+		return ok
+	}
+	return true
+}
+
+func (t *selector) selectSum(v, x, y ssa.Value) {
+	if !t.selectCarry(groupAdc, v, x, y) && !t.selectCarry(groupAdc, v, y, x) && !t.selectLea(v, x, y) {
+		t.selectArithmetic(groupAdd, v, x, y)
+	}
+}
+
+// selectCarry adds or subtracts the result of an unsigned comparison, straight from the flags.
+func (t *selector) selectCarry(group encoding, v, x, bit ssa.Value) bool {
+	if extended := t.Sole(bit, ssa.ExtendU); extended != nil {
+		bit = extended.Args[0]
+	}
+	in := t.Inst(bit)
+	if !t.IsSole(bit) || in.Op != ssa.LtU && in.Op != ssa.GtU {
+		return false
+	}
+	less, greater := in.Args[0], in.Args[1]
+	if in.Op == ssa.GtU {
+		less, greater = greater, less
+	}
+	c := comparison{enc: fromRM(groupCmp).sized(t.Inst(less).Type), cond: uint8(group / digit), reg: t.UseLow(less), rm: t.source(greater)}
+	t.emitConditional(formCarry, mir.Tied, c, t.Def(v), t.UseLow(x))
+	return true
 }
 
 // emitExtension reads the low part of x. It folds no load, which would then miss a fault.
@@ -137,7 +189,7 @@ func (t *selector) selectSub(v, x, y ssa.Value) {
 		t.emitModify(withImm(groupAdd).sized(typ), -imm, t.Def(v), t.base(x))
 	} else if t.isConstant(x, 0) {
 		t.emitModify(neg.sized(typ), 0, t.Def(v), t.UseLow(y))
-	} else {
+	} else if !t.selectCarry(groupSbb, v, x, y) {
 		t.emitBinary(fromRM(groupSub).sized(typ), false, 0, t.Def(v), t.UseLow(x), t.source(y))
 	}
 }
@@ -145,7 +197,7 @@ func (t *selector) selectSub(v, x, y ssa.Value) {
 func (t *selector) selectAnd(v, x, y ssa.Value) {
 	switch mask := t.Inst(y); {
 	case mask.Op != ssa.Const:
-		if !t.v3 || !t.selectAndNot(v, x, y) && !t.selectAndNot(v, y, x) {
+		if !t.v3 || !t.selectMasking(v, x, y) && !t.selectMasking(v, y, x) {
 			t.selectArithmetic(groupAnd, v, x, y)
 		}
 	case mask.Imm == math.MaxUint8:
@@ -161,12 +213,45 @@ func (t *selector) selectAnd(v, x, y ssa.Value) {
 	}
 }
 
-func (t *selector) selectAndNot(v, inverted, y ssa.Value) bool {
-	flip := t.Sole(inverted, ssa.Xor)
-	if flip == nil || !t.isConstant(flip.Args[1], -1) {
+// selectMasking computes mask & y by one of BMI's instructions, if one makes that mask.
+func (t *selector) selectMasking(v, mask, y ssa.Value) bool {
+	switch in := t.Inst(mask); {
+	case !t.IsSole(mask):
+		return false
+	case in.Op == ssa.Xor && t.isConstant(in.Args[1], -1):
+		t.emitBinary(andn.sized(in.Type), false, 0, t.Def(v), t.UseLow(in.Args[0]), t.source(y))
+	case in.Op == ssa.Add && in.Args[0] == y && t.isConstant(in.Args[1], -1):
+		t.emitModify(blsr.sized(in.Type), 0, t.Def(v), t.UseLow(y))
+	case in.Op == ssa.Sub && in.Args[1] == y && t.isConstant(in.Args[0], 0):
+		t.emitModify(blsi.sized(in.Type), 0, t.Def(v), t.UseLow(y))
+	default:
 		return false
 	}
-	t.emitBinary(andn.sized(flip.Type), false, 0, t.Def(v), t.UseLow(flip.Args[0]), t.source(y))
+	return true
+}
+
+// selectBytes handles an Or that reverses a value's bytes, or joins adjacent loads.
+func (t *selector) selectBytes(v ssa.Value) bool {
+	word, ok := t.MatchBytes(v)
+	if !ok {
+		return false
+	}
+	x := mir.Operand{}
+	if word.IsLoad {
+		loaded := t.Def(v)
+		if word.Swapped {
+			loaded = t.NewDef(t.Inst(v).Type)
+		}
+		t.emit(formUnary, zeroExtensions[word.Bytes], 0, t.address(word.Source), loaded)
+		x = backend.UseOf(loaded)
+	} else {
+		x = t.UseLow(word.Source)
+	}
+	if word.Swapped && word.Bytes == 2 {
+		t.emitModify(shiftImm|prefix66, 8, t.Def(v), x)
+	} else if word.Swapped {
+		t.Emit(mir.Inst{Op: formByteSwap, Flags: mir.Tied, Encoding: uint32(map0F.narrowed(word.Bytes))}, t.Def(v), x)
+	}
 	return true
 }
 
