@@ -9,7 +9,7 @@ func Export0[R Result](instance *Instance, name string) (func(context.Context) (
 		return nil, err
 	}
 	return func(ctx context.Context) (R, error) {
-		result, err := fn.CallWords(ctx, 0, 0, 0, 0, 0, 0)
+		result, err := fn.CallWords(ctx)
 		if err != nil {
 			err = publicError(err)
 		}
@@ -25,7 +25,7 @@ func Export1[A Number, R Result](instance *Instance, name string) (func(context.
 		return nil, err
 	}
 	return func(ctx context.Context, a A) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), 0, 0, 0, 0, 0)
+		result, err := fn.CallWords(ctx, word(a))
 		if err != nil {
 			err = publicError(err)
 		}
@@ -40,7 +40,7 @@ func Export2[A, B Number, R Result](instance *Instance, name string) (func(conte
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), 0, 0, 0, 0)
+		result, err := fn.CallWords(ctx, word(a), word(b))
 		if err != nil {
 			err = publicError(err)
 		}
@@ -55,7 +55,7 @@ func Export3[A, B, C Number, R Result](instance *Instance, name string) (func(co
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c), 0, 0, 0)
+		result, err := fn.CallWords(ctx, word(a), word(b), word(c))
 		if err != nil {
 			err = publicError(err)
 		}
@@ -70,7 +70,7 @@ func Export4[A, B, C, D Number, R Result](instance *Instance, name string) (func
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d), 0, 0)
+		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d))
 		if err != nil {
 			err = publicError(err)
 		}
@@ -85,7 +85,7 @@ func Export5[A, B, C, D, E Number, R Result](instance *Instance, name string) (f
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D, e E) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d), word(e), 0)
+		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d), word(e))
 		if err != nil {
 			err = publicError(err)
 		}

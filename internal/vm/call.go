@@ -29,20 +29,49 @@ type level struct {
 }
 
 // CallWords calls a function that takes and returns only numbers.
-func (f *Func) CallWords(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
+func (f *Func) CallWords(ctx context.Context, args ...uint64) (result uint64, err error) {
+	g, i := native.CurrentGoroutine(), f.instance
+	s := i.store.root()
+	r := s.reservation.Load()
+	if r == nil || r.goroutine != g || ctx.Err() != nil || i.closed.Load() || !r.take() {
+		return f.lockAndCallWords(ctx, args)
+	}
+	// This is what begin and end come to when the thread is kept and no call is under way.
+	s.occupy(ctx, i, g)
+	defer func() {
+		s.stopWatching()
+		s.vacate()
+		r.held.Release()
+		s.sweepIfDue()
+	}()
+	values := &s.thread.Values
+	for n, arg := range args {
+		values[n] = arg
+	}
+	if !s.enter(f) {
+		return 0, s.takeFailure()
+	}
+	return values[0], nil
+}
+
+func (f *Func) lockAndCallWords(ctx context.Context, args []uint64) (uint64, error) {
+	f.instance.store.root().sweepIfDue() // a failed take holds the reservation for a moment
 	s, nested, err := f.instance.begin(ctx)
 	if err != nil {
 		return 0, err
 	}
 	defer s.end(nested)
-	t := s.thread
-	w := &t.Values
-	w[0], w[1], w[2], w[3], w[4], w[5] = a0, a1, a2, a3, a4, a5
-	t.Context = f.context
-	if !t.Enter(s, f.entry, f.code) {
+	copy(s.thread.Values[:], args)
+	if !s.enter(f) {
 		return 0, s.takeFailure()
 	}
-	return w[0], nil
+	return s.thread.Values[0], nil
+}
+
+// enter runs a function on the thread's values, and reports whether it returned.
+func (s *store) enter(f *Func) bool {
+	s.thread.Context = f.context
+	return s.thread.Enter(s, f.entry, f.code)
 }
 
 // Call calls any function.
@@ -60,8 +89,7 @@ func (f *Func) Call(ctx context.Context, args []Value) ([]Value, error) {
 	if err := s.storeValues(t.Values[:], args, &f.instance.budget); err != nil {
 		return nil, err
 	}
-	t.Context = f.context
-	if !t.Enter(s, f.entry, f.code) {
+	if !s.enter(f) {
 		return nil, s.takeFailure()
 	}
 	return s.loadValues(t.Values[:], signature.Results), nil
@@ -84,9 +112,21 @@ func (i *Instance) begin(ctx context.Context) (s *store, nested bool, err error)
 			return nil, false, err
 		}
 	}
-	s.thread.SetRunner(g)
-	s.ctx, s.callee = ctx, i
+	s.occupy(ctx, i, g)
 	return s, nested, nil
+}
+
+func (s *store) occupy(ctx context.Context, callee *Instance, g native.Goroutine) {
+	s.thread.SetRunner(g)
+	s.ctx, s.callee = ctx, callee
+}
+
+// vacate leaves the thread idle after the outermost call.
+func (s *store) vacate() {
+	t := s.thread
+	t.SP = t.Top()
+	t.SetRunner(0)
+	s.ctx, s.callee = nil, nil
 }
 
 // prepare does what only some calls need.
@@ -109,28 +149,27 @@ func (s *store) prepare(callee *Instance) error {
 
 // end undoes begin, however the call ended.
 func (s *store) end(nested bool) {
-	if s.unwatch != nil {
-		s.unwatch()
-		s.unwatch = nil
-	}
-	t := s.thread
+	s.stopWatching()
 	if n := len(s.outer) - 1; n >= 0 {
 		s.level, s.outer[n] = s.outer[n], level{}
 		s.outer = s.outer[:n]
-		t.SP, t.Context = s.sp, s.context
+		s.thread.SP, s.thread.Context = s.sp, s.context
 		return
 	}
-	t.SP = t.Top()
-	t.SetRunner(0)
-	s.ctx, s.callee = nil, nil
+	s.vacate()
 	if !s.keepsThread {
 		s.detachThread()
+	} else if !nested && s.reserve() {
+		s.sweepIfDue()
+		return
 	}
-	if !nested {
-		s.owner.Store(0)
-		if s.sweepDue.Load() {
-			s.requestSweep()
-		}
+	s.unlock(nested)
+}
+
+func (l *level) stopWatching() {
+	if l.unwatch != nil {
+		l.unwatch()
+		l.unwatch = nil
 	}
 }
 

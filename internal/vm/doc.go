@@ -4,6 +4,7 @@
 // Start at instantiate.go, which builds an [Instance], and call.go, which runs it.
 //
 //	store.go              the group that linked instances form: its lock, and what it frees when
+//	reservation.go        how a goroutine that keeps calling takes that lock cheaply
 //	serve.go, request.go  what happens when guest code leaves
 //	exception.go, wait.go throwing; atomic wait and notify
 //	memory.go, table.go, global.go, func.go   the things that can be imported

@@ -15,8 +15,10 @@ import (
 // store is a group of linked instances: one lock, one guest stack and one heap.
 // Linking merges stores. Only the atomic fields may be used without the lock.
 type store struct {
-	// owner is the goroutine that has the lock, zero for none, or merged.
-	owner atomic.Uintptr
+	// owner is the goroutine that has the lock, zero for none, merged, or the token of
+	// the reservation.
+	owner       atomic.Uintptr
+	reservation atomic.Pointer[reservation]
 	// parent is the store that this one was merged into.
 	parent atomic.Pointer[store]
 	// sweepDue is set when an instance has been closed.
@@ -34,6 +36,7 @@ type store struct {
 	keepsThread   bool
 	threadCleanup runtime.Cleanup
 	attachments   int
+	streak        streak
 	stack         uint64
 	fuel          int64 // while there is no thread
 
@@ -65,14 +68,23 @@ func (s *store) lock() (root *store, nested bool, err error) {
 
 func (s *store) lockAs(g native.Goroutine) (root *store, nested bool, err error) {
 	for !s.owner.CompareAndSwap(0, uintptr(g)) {
-		switch s.owner.Load() {
+		switch owner := s.owner.Load(); owner {
 		case uintptr(g):
 			return s, true, nil
 		case merged:
 			s = s.parent.Load()
 		case 0:
 		default:
-			return s, false, ErrBusy
+			if owner&reserved == 0 {
+				return s, false, ErrBusy
+			}
+			switch holder := s.revoke(owner, g); holder {
+			case 0:
+			case g:
+				return s, true, nil
+			default:
+				return s, false, ErrBusy
+			}
 		}
 	}
 	return s, false, nil
@@ -81,9 +93,14 @@ func (s *store) lockAs(g native.Goroutine) (root *store, nested bool, err error)
 func (s *store) unlock(nested bool) {
 	if !nested {
 		s.owner.Store(0)
-		if s.sweepDue.Load() {
-			s.requestSweep()
-		}
+		s.sweepIfDue()
+	}
+}
+
+// sweepIfDue follows every release of the lock.
+func (s *store) sweepIfDue() {
+	if s.sweepDue.Load() {
+		s.requestSweep()
 	}
 }
 
