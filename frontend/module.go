@@ -3,6 +3,7 @@ package frontend
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/mechanism"
@@ -33,6 +34,7 @@ type Module struct {
 	writes      func() []ssa.Writes
 	structs     func() []structLayout // by type index
 	multipliers func() map[uint32][]wideStore
+	unwinders   func() []atomic.Uint32 // by function index
 }
 
 type structLayout struct {
@@ -49,6 +51,7 @@ func NewModule(m *wasm.Module, layout *abi.Layout, o Options) *Module {
 		writes:          sync.OnceValue(func() []ssa.Writes { return summarize(m) }),
 		structs:         sync.OnceValue(func() []structLayout { return layOutStructs(m) }),
 		multipliers:     sync.OnceValue(func() map[uint32][]wideStore { return findMultipliers(m) }),
+		unwinders:       sync.OnceValue(func() []atomic.Uint32 { return make([]atomic.Uint32, len(m.Funcs)) }),
 	}
 }
 
