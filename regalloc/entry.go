@@ -95,9 +95,9 @@ func (a *Allocator) chooseEntry(b ssa.BlockID) {
 		if c := &a.candidates[i]; c.v != 0 {
 			v := &a.values[c.v]
 			switch r := a.wish(v); {
-			case free.Has(r):
+			case (free & v.class()).Has(r):
 				place(c, r)
-			case free.Has(v.prefer):
+			case (free & v.class()).Has(v.prefer):
 				place(c, v.prefer)
 			default:
 				place(c, (free & v.class()).First())

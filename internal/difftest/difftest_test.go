@@ -53,7 +53,7 @@ func TestRegressions(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no scripts: %v", err)
 	}
-	for _, path := range paths {
+	for _, path := range append(paths, "../../backend/testdata/idioms.wast", "../../regalloc/testdata/spiller.wast") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			for _, c := range Configurations {
 				report, err := spectests.Runner{CompileOptions: []jit.CompileOption{c.Option}}.RunFile(t.Context(), path)
