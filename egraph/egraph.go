@@ -97,9 +97,9 @@ func (g *graph) internUnplaced(v ssa.Value) ssa.Value {
 
 // define makes a value a class of its own.
 func (g *graph) define(v ssa.Value, since uint32) {
-	in := &g.f.Insts[v]
+	in, n := &g.f.Insts[v], &g.nodes[v]
 	g.births++
-	g.nodes[v] = node{leader: v, since: since, born: g.births, shapes: shape(in.Op), bits: g.possibleBits(in)}
+	n.leader, n.since, n.born, n.shapes, n.bits = v, since, g.births, shape(in.Op), g.possibleBits(in)
 }
 
 func (g *graph) add(in ssa.Inst) ssa.Value {

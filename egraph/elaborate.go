@@ -13,23 +13,27 @@ import (
 // position in scope where the source computed it. One that has none, as when a rule made
 // it, goes just before its user. What nothing demands is never placed.
 type elaborator struct {
-	g       *graph
-	out     []ssa.Inst  // becomes Func.Insts
-	placed  []placement // by value in out
-	spots   []spot      // by node
-	blockAt []ssa.BlockID
-	ends    []position // by block: that of the terminator
-	stack   []demand
-	block   ssa.BlockID
+	g         *graph
+	out       []ssa.Inst  // becomes Func.Insts
+	placed    []placement // by value in out
+	spots     []spot      // by node
+	positions []slot
+	ends      []position // by block: that of the terminator
+	stack     []demand
+	block     ssa.BlockID
 	// lastCall is the position of the current block's last call, or else of its start.
 	lastCall position
-	counts   []uint32
-	sorted   []ssa.Value
 }
 
 // position numbers the entries of the blocks' lists in the order of the walk, so it rises
 // along every path of the dominator tree. Zero dominates all.
 type position uint32
+
+// slot is what a position holds: pure instructions, and then perhaps one that is not.
+type slot struct {
+	block ssa.BlockID
+	first ssa.Value // of a list through placement.next
+}
 
 // spot says where a node is computed, as far as the current scope goes.
 type spot struct {
@@ -41,13 +45,14 @@ type spot struct {
 type placement struct {
 	at       position // zero if it is in no list of instructions
 	firstUse position
+	next     ssa.Value
 	uses     uint32
 	spread   bool // used in several blocks
 }
 
 // demand is a pure node that waits for its operands.
 type demand struct {
-	inst ssa.Inst
+	args [3]ssa.Value
 	node ssa.Value
 	at   position
 	next int
@@ -58,7 +63,7 @@ type demand struct {
 func (e *elaborator) run(g *graph) {
 	f := g.f
 	e.g, e.spots, e.ends = g, reuse.Zeroed(e.spots, len(f.Insts)), reuse.Resized(e.ends, len(f.Blocks))
-	e.out, e.placed, e.blockAt = append(e.out[:0], ssa.Inst{}), append(e.placed[:0], placement{}), append(e.blockAt[:0], 0)
+	e.out, e.placed, e.positions = append(e.out[:0], ssa.Inst{}), append(e.placed[:0], placement{}), append(e.positions[:0], slot{})
 	for _, v := range [...]ssa.Value{ssa.TheContext, ssa.TheThread} {
 		e.spots[v].value = e.emit(&f.Insts[v], 0)
 	}
@@ -72,14 +77,15 @@ func (e *elaborator) run(g *graph) {
 			e.elaborateBlock(b)
 		}
 	}
-	e.sink()
+	e.settle()
 	f.Insts, e.out = e.out, f.Insts
 	e.fuseLoads()
 	e.fillBlocks()
 }
 
 func (e *elaborator) emit(in *ssa.Inst, at position) ssa.Value {
-	e.out, e.placed = append(e.out, *in), append(e.placed, placement{at: at})
+	e.out, e.placed = append(e.out, *in), append(e.placed, placement{})
+	e.placed[len(e.placed)-1].at = at
 	return ssa.Value(len(e.out) - 1)
 }
 
@@ -91,10 +97,10 @@ func (e *elaborator) elaboratePhis(b ssa.BlockID) {
 
 func (e *elaborator) elaborateBlock(b ssa.BlockID) {
 	f := e.g.f
-	e.block, e.lastCall = b, position(len(e.blockAt))
+	e.block, e.lastCall = b, position(len(e.positions))
 	var at position
 	for _, v := range f.Blocks[b].Insts {
-		at, e.blockAt = position(len(e.blockAt)), append(e.blockAt, b)
+		at, e.positions = position(len(e.positions)), append(e.positions, slot{block: b})
 		if f.Insts[v].Op.Is(ssa.Pure) {
 			e.mark(v, at)
 		} else {
@@ -125,8 +131,10 @@ func (e *elaborator) mark(v ssa.Value, at position) {
 	}
 }
 
+func (e *elaborator) blockAt(at position) ssa.BlockID { return e.positions[at].block }
+
 func (e *elaborator) inScope(at position) bool {
-	return e.blockAt[at] == e.block || e.g.f.Flow.Dominates(e.blockAt[at], e.block)
+	return e.blockAt(at) == e.block || e.g.f.Flow.Dominates(e.blockAt(at), e.block)
 }
 
 func (e *elaborator) elaborateEffect(v ssa.Value, at position) {
@@ -142,7 +150,8 @@ func (e *elaborator) elaborateEffect(v ssa.Value, at position) {
 		}
 		e.use(args[i], at)
 	}
-	if e.spots[v].value = e.emit(in, at); in.Op.Is(ssa.Calls) {
+	value := e.emit(in, at)
+	if e.spots[v].value, e.positions[at].first = value, value; in.Op.Is(ssa.Calls) {
 		e.lastCall = at
 	}
 }
@@ -181,31 +190,41 @@ func (e *elaborator) choose(v ssa.Value, limit position) position {
 
 // compute places a pure node, after those of its operands that are missing.
 func (e *elaborator) compute(v ssa.Value, at position) ssa.Value {
-	insts := e.g.f.Insts
-	e.stack = append(e.stack[:0], demand{inst: insts[v], node: v, at: at})
+	e.push(v, at)
 	for {
 		top := &e.stack[len(e.stack)-1]
-		if top.next < len(top.inst.Args) && top.inst.Args[top.next] != 0 {
-			arg := top.inst.Args[top.next]
-			if top.next == 0 && e.fusesWith(top.inst.Op, arg) {
-				e.stack = append(e.stack, demand{inst: insts[arg], node: arg, at: top.at})
+		in := &e.g.f.Insts[top.node]
+		if top.next < len(in.Args) && in.Args[top.next] != 0 {
+			if arg := in.Args[top.next]; top.next == 0 && e.fusesWith(in.Op, arg) {
+				e.push(arg, top.at)
 			} else if value := e.lookUp(arg, top.at); value == 0 {
-				e.stack = append(e.stack, demand{inst: insts[arg], node: arg, at: e.choose(arg, top.at)})
+				e.push(arg, e.choose(arg, top.at))
 			} else {
-				top.inst.Args[top.next] = value
-				top.next++
+				top.supply(value)
 			}
 			continue
 		}
-		value := e.emit(&top.inst, top.at)
+		value := e.emit(in, top.at)
+		for i, arg := range top.args[:top.next] {
+			e.out[value].Args[i] = arg
+		}
 		e.spots[top.node].value, e.spots[top.node].at = value, top.at
 		if e.stack = e.stack[:len(e.stack)-1]; len(e.stack) == 0 {
 			return value
 		}
-		user := &e.stack[len(e.stack)-1]
-		user.inst.Args[user.next] = value
-		user.next++
+		e.stack[len(e.stack)-1].supply(value)
 	}
+}
+
+func (e *elaborator) push(v ssa.Value, at position) {
+	e.stack = append(e.stack, demand{})
+	top := &e.stack[len(e.stack)-1]
+	top.node, top.at = v, at
+}
+
+func (d *demand) supply(operand ssa.Value) {
+	d.args[d.next] = operand
+	d.next++
 }
 
 // hoist returns the position that a pure node moves to from inside loops.
@@ -215,7 +234,7 @@ func (e *elaborator) hoist(v ssa.Value, at position) position {
 		return at
 	}
 	for range maxHoistDepth {
-		b := e.blockAt[at]
+		b := e.blockAt(at)
 		before, ok := g.preheader(b, g.nodes[v].since)
 		if !ok || !g.takeRegister(g.f.Flow.Nodes[b].Loop, g.typeOf(v)) && e.costAfter(v, e.ends[before]) < worthSpilling {
 			break
@@ -238,28 +257,35 @@ func (e *elaborator) costAfter(v ssa.Value, at position) int {
 	return cost
 }
 
-// fillBlocks sorts the new instructions by position. The pure ones at a position stay in
-// the order of their making, before the one that is not.
+// settle gives each pure instruction its final position, users first, and counts its uses.
+func (e *elaborator) settle() {
+	for v := ssa.Value(len(e.out) - 1); v > 0; v-- {
+		in, p := &e.out[v], &e.placed[v]
+		if !floats(in.Op) {
+			continue
+		}
+		if !p.spread && p.at != p.firstUse && e.shouldSink(in, e.blockAt(p.at), e.blockAt(p.firstUse)) {
+			p.at = p.firstUse
+		}
+		p.next, e.positions[p.at].first = e.positions[p.at].first, v
+		for i := 0; i < len(in.Args) && in.Args[i] != 0; i++ {
+			e.use(in.Args[i], p.at)
+		}
+	}
+}
+
+func (e *elaborator) use(v ssa.Value, at position) {
+	p := &e.placed[v]
+	if p.uses++; p.uses == 1 {
+		p.firstUse = at
+	} else if !p.spread {
+		p.spread, p.firstUse = e.blockAt(p.firstUse) != e.blockAt(at), min(p.firstUse, at)
+	}
+}
+
+// fillBlocks lists the new instructions by position.
 func (e *elaborator) fillBlocks() {
 	f := e.g.f
-	key := func(v int) position {
-		if f.Insts[v].Op.Is(ssa.Pure) {
-			return 2 * e.placed[v].at
-		}
-		return 2*e.placed[v].at + 1
-	}
-	e.counts, e.sorted = reuse.Zeroed(e.counts, 2*len(e.blockAt)+1), reuse.Resized(e.sorted, len(e.placed))
-	for v := range e.placed {
-		e.counts[key(v)+1]++
-	}
-	for i := 1; i < len(e.counts); i++ {
-		e.counts[i] += e.counts[i-1]
-	}
-	for v := range e.placed {
-		next := &e.counts[key(v)]
-		e.sorted[*next] = ssa.Value(v)
-		*next++
-	}
 	for b := range f.Blocks {
 		block := &f.Blocks[b]
 		if block.Insts = block.Insts[:0]; e.g.blocks[b].start == 0 {
@@ -269,7 +295,9 @@ func (e *elaborator) fillBlocks() {
 			block.Phis[i] = e.spots[phi].value
 		}
 	}
-	for _, v := range e.sorted[e.counts[1]:] {
-		f.Place(e.blockAt[e.placed[v].at], v)
+	for _, at := range e.positions {
+		for v := at.first; v != 0; v = e.placed[v].next {
+			f.Place(at.block, v)
+		}
 	}
 }

@@ -27,8 +27,6 @@ func (o *Optimizer) Run(f *ssa.Func, off mechanism.Set, observe func(pass string
 		observe = func(string) {}
 	}
 	for round := 0; ; round++ {
-		o.simplifier.Run(f)
-		observe("simplify")
 		o.graph.build(f, off)
 		o.elaborator.run(&o.graph)
 		o.simplifier.Run(f)

@@ -59,8 +59,11 @@ func (g *graph) learn(v ssa.Value, r interval) *fact {
 	}
 	prior := g.nodes[v].fact
 	g.nodes[v].fact = uint32(len(g.facts))
-	g.facts = append(g.facts, fact{interval: r, value: v, prior: prior, reach: g.facts[prior].reach, reachedAt: g.facts[prior].reachedAt})
-	return &g.facts[len(g.facts)-1]
+	g.facts = append(g.facts, fact{})
+	about := &g.facts[len(g.facts)-1]
+	about.interval, about.value, about.prior = r, v, prior
+	about.reach, about.reachedAt = g.facts[prior].reach, g.facts[prior].reachedAt
+	return about
 }
 
 // assumeEdge learns from the one edge by which a block is entered.
@@ -207,7 +210,7 @@ func (g *graph) applyFacts(v ssa.Value) ssa.Value {
 	if g.off.Has(mechanism.Predicates) {
 		return 0
 	}
-	in := g.f.Insts[v]
+	in := &g.f.Insts[v]
 	switch {
 	case in.Op.ComparesIntegers():
 		if known := g.decide(in.Op, in.Args[0], in.Args[1]); known != unknown {
@@ -218,7 +221,8 @@ func (g *graph) applyFacts(v ssa.Value) ssa.Value {
 			return in.Args[2-known.bit()]
 		}
 	}
-	for i, arg := range in.Args {
+	for i := range in.Args {
+		arg := g.f.Insts[v].Args[i]
 		if about := g.nodes[arg].fact; about != 0 && g.facts[about].low == g.facts[about].high && g.typeOf(arg).IsInt() {
 			only := g.constant(g.typeOf(arg), g.facts[about].low)
 			g.f.Insts[v].Args[i] = only

@@ -47,41 +47,16 @@ func (e *elaborator) isStale(v ssa.Value, limit position) bool {
 	if !newer && (s.at >= e.lastCall || limit < e.lastCall || !e.isAlwaysRepeated(v)) {
 		return false
 	}
-	from, flow := e.blockAt[s.at], &e.g.f.Flow
-	loop := flow.Nodes[e.blockAt[limit]].Loop
+	from, flow := e.blockAt(s.at), &e.g.f.Flow
+	loop := flow.Nodes[e.blockAt(limit)].Loop
 	return s.at != e.ends[from] || flow.InLoop(from, loop) || e.g.oftenCalls(loop)
 }
 
-func (e *elaborator) use(v ssa.Value, at position) {
-	p := &e.placed[v]
-	if p.uses++; p.uses == 1 {
-		p.firstUse = at
-		return
-	}
-	p.spread = p.spread || e.blockAt[p.firstUse] != e.blockAt[at]
-	p.firstUse = min(p.firstUse, at)
-}
-
-// sink moves each pure value whose uses are all in one colder block down to them, unless
-// that makes more values live on the way. It also finishes counting uses.
-func (e *elaborator) sink() {
-	for v := len(e.out) - 1; v > 0; v-- {
-		in, p := &e.out[v], &e.placed[v]
-		if !floats(in.Op) {
-			continue
-		}
-		if !p.spread && p.uses > 0 && e.blockAt[p.at] != e.blockAt[p.firstUse] && e.shouldSink(in, e.blockAt[p.at], e.blockAt[p.firstUse]) {
-			p.at = p.firstUse
-		}
-		for _, arg := range in.Args {
-			e.use(arg, p.at)
-		}
-	}
-}
-
+// shouldSink reports whether a pure value whose uses are all in one block should move down
+// to them: if that block is colder, and no more values are live on the way.
 func (e *elaborator) shouldSink(in *ssa.Inst, from, to ssa.BlockID) bool {
 	flow := &e.g.f.Flow
-	if flow.Nodes[to].Frequency > sinkShare*flow.Nodes[from].Frequency || !flow.InLoop(from, flow.Nodes[to].Loop) ||
+	if from == to || flow.Nodes[to].Frequency > sinkShare*flow.Nodes[from].Frequency || !flow.InLoop(from, flow.Nodes[to].Loop) ||
 		in.Op == ssa.Select || in.Type == ssa.Ref || e.g.off.Has(mechanism.Remat) {
 		return false
 	}

@@ -126,12 +126,12 @@ func (g *graph) rewriteAdd(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 		}
 	}
 	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.ShrU) != 0 {
-		if form := g.rule77(t, p0, p1, p2); form != 0 {
+		if form := g.rule79(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.Shl) != 0 && shapes[0]&shape(ssa.ShrU) != 0 {
-		if form := g.rule77(t, p1, p0, p2); form != 0 {
+		if form := g.rule79(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
@@ -272,22 +272,22 @@ func (g *graph) rewriteAnd(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 		return form
 	}
 	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule211(t, p0, p1, p2); form != 0 {
+		if form := g.rule213(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule212(t, p0, p1, p2); form != 0 {
+		if form := g.rule214(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule212(t, p1, p0, p2); form != 0 {
+		if form := g.rule214(t, p1, p0, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule215(t, p0, p1, p2); form != 0 {
+		if form := g.rule217(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -315,47 +315,47 @@ func (g *graph) rewriteOr(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.
 		}
 	}
 	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.ShrU) != 0 {
-		if form := g.rule75(t, p0, p1, p2); form != 0 {
+		if form := g.rule77(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.Shl) != 0 && shapes[0]&shape(ssa.ShrU) != 0 {
-		if form := g.rule75(t, p1, p0, p2); form != 0 {
+		if form := g.rule77(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.ShrU) != 0 {
-		if form := g.rule78(t, p0, p1, p2); form != 0 {
+		if form := g.rule80(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.Shl) != 0 && shapes[0]&shape(ssa.ShrU) != 0 {
-		if form := g.rule78(t, p1, p0, p2); form != 0 {
+		if form := g.rule80(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.ShrU) != 0 && shapes[1]&shape(ssa.Shl) != 0 {
-		if form := g.rule79(t, p0, p1, p2); form != 0 {
+		if form := g.rule81(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.ShrU) != 0 && shapes[0]&shape(ssa.Shl) != 0 {
-		if form := g.rule79(t, p1, p0, p2); form != 0 {
+		if form := g.rule81(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule213(t, p0, p1, p2); form != 0 {
+		if form := g.rule215(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule213(t, p1, p0, p2); form != 0 {
+		if form := g.rule215(t, p1, p0, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule216(t, p0, p1, p2); form != 0 {
+		if form := g.rule218(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -388,87 +388,87 @@ func (g *graph) rewriteXor(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 		}
 	}
 	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.ShrU) != 0 {
-		if form := g.rule76(t, p0, p1, p2); form != 0 {
+		if form := g.rule78(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.Shl) != 0 && shapes[0]&shape(ssa.ShrU) != 0 {
-		if form := g.rule76(t, p1, p0, p2); form != 0 {
+		if form := g.rule78(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Eq) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule92(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Ne) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule93(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.LtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule94(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.Ne) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule95(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule96(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.LeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule97(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.LtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule98(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule99(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule100(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.LeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule101(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.FEq) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule102(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.FNe) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule103(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
+	if shapes[0]&shape(ssa.FEq) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule104(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.FNe) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule105(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule214(t, p0, p1, p2); form != 0 {
+		if form := g.rule216(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule214(t, p1, p0, p2); form != 0 {
+		if form := g.rule216(t, p1, p0, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule217(t, p0, p1, p2); form != 0 {
+		if form := g.rule219(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -498,7 +498,7 @@ func (g *graph) rewriteShl(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 		}
 	}
 	if shapes[0]&shape(ssa.ShrU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule71(t, p0, p1, p2); form != 0 {
+		if form := g.rule73(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -531,17 +531,17 @@ func (g *graph) rewriteShrS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 		return form
 	}
 	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule72(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule73(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule74(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule75(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule76(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -570,8 +570,18 @@ func (g *graph) rewriteShrU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.ShrS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule70(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ShrS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule71(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Shl) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule72(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -620,47 +630,6 @@ func (g *graph) rewriteRotr(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 
 func (g *graph) rewriteExtend8S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule218(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule221(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend8S) != 0 {
-		if form := g.rule226(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	return leader
-}
-
-func (g *graph) rewriteExtend16S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule219(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule222(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend8S) != 0 {
-		if form := g.rule227(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend16S) != 0 {
-		if form := g.rule228(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	return leader
-}
-
-func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if form := g.rule220(t, p0, p1, p2); form != 0 {
 		return form
 	}
@@ -669,13 +638,21 @@ func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Valu
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule224(t, p0, p1, p2); form != 0 {
+	if shapes[0]&shape(ssa.Extend8S) != 0 {
+		if form := g.rule228(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule225(t, p0, p1, p2); form != 0 {
+	return leader
+}
+
+func (g *graph) rewriteExtend16S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
+	if form := g.rule221(t, p0, p1, p2); form != 0 {
+		return form
+	}
+	if shapes[0]&shape(ssa.And) != 0 {
+		if form := g.rule224(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -689,8 +666,41 @@ func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Valu
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 {
+	return leader
+}
+
+func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
+	if form := g.rule222(t, p0, p1, p2); form != 0 {
+		return form
+	}
+	if shapes[0]&shape(ssa.And) != 0 {
+		if form := g.rule225(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendS) != 0 {
+		if form := g.rule226(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule227(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend8S) != 0 {
 		if form := g.rule231(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend16S) != 0 {
+		if form := g.rule232(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 {
+		if form := g.rule233(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -699,11 +709,11 @@ func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Valu
 
 func (g *graph) rewriteExtendS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule209(t, p0, p1, p2); form != 0 {
+	if form := g.rule211(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.Wrap) != 0 {
-		if form := g.rule210(t, p0, p1, p2); form != 0 {
+		if form := g.rule212(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -713,7 +723,7 @@ func (g *graph) rewriteExtendS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value)
 func (g *graph) rewriteExtendU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if shapes[0]&shape(ssa.Wrap) != 0 {
-		if form := g.rule208(t, p0, p1, p2); form != 0 {
+		if form := g.rule210(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -723,92 +733,92 @@ func (g *graph) rewriteExtendU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value)
 func (g *graph) rewriteWrap(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if shapes[0]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule190(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule191(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 {
 		if form := g.rule192(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.And) != 0 {
+	if shapes[0]&shape(ssa.ExtendU) != 0 {
 		if form := g.rule193(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Add) != 0 {
+	if shapes[0]&shape(ssa.Extend32S) != 0 {
 		if form := g.rule194(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.Mul) != 0 {
-		if form := g.rule195(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
+			return form
 		}
 	}
 	if shapes[0]&shape(ssa.And) != 0 {
+		if form := g.rule195(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Add) != 0 {
 		if form := g.rule196(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Or) != 0 {
+	if shapes[0]&shape(ssa.Mul) != 0 {
 		if form := g.rule197(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Xor) != 0 {
+	if shapes[0]&shape(ssa.And) != 0 {
 		if form := g.rule198(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Add) != 0 {
+	if shapes[0]&shape(ssa.Or) != 0 {
 		if form := g.rule199(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Sub) != 0 {
+	if shapes[0]&shape(ssa.Xor) != 0 {
 		if form := g.rule200(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Mul) != 0 {
+	if shapes[0]&shape(ssa.Add) != 0 {
 		if form := g.rule201(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.And) != 0 {
+	if shapes[0]&shape(ssa.Sub) != 0 {
 		if form := g.rule202(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Or) != 0 {
+	if shapes[0]&shape(ssa.Mul) != 0 {
 		if form := g.rule203(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Xor) != 0 {
+	if shapes[0]&shape(ssa.And) != 0 {
 		if form := g.rule204(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Sub) != 0 {
+	if shapes[0]&shape(ssa.Or) != 0 {
 		if form := g.rule205(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Shl) != 0 {
+	if shapes[0]&shape(ssa.Xor) != 0 {
 		if form := g.rule206(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.ShrU) != 0 {
+	if shapes[0]&shape(ssa.Sub) != 0 {
 		if form := g.rule207(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.Shl) != 0 {
+		if form := g.rule208(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.ShrU) != 0 {
+		if form := g.rule209(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -878,266 +888,120 @@ func (g *graph) rewriteRemU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 func (g *graph) rewriteEq(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if shapes[0]&shape(ssa.Eq) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule80(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Ne) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule81(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.LtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule82(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.Ne) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule83(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule84(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.LeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule85(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.LtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GtS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule86(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LeS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule87(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.GtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule88(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.LeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule89(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.FEq) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.GtU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule90(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.FNe) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.LeU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule91(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if form := g.rule104(t, p0, p1, p2); form != 0 {
+	if shapes[0]&shape(ssa.FEq) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule92(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.FNe) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule93(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if form := g.rule106(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule115(t, p0, p1, p2); form != 0 {
+		if form := g.rule117(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule121(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Xor) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule123(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Sub) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.Xor) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule125(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.Sub) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule127(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule129(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule131(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule133(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.And) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule133(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Wrap) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule135(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
+	if shapes[0]&shape(ssa.Wrap) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule137(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule137(t, p1, p0, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule155(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[1]&shape(ssa.ExtendS) != 0 && shapes[0]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule155(t, p1, p0, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Extend32S) != 0 {
-		if form := g.rule161(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[1]&shape(ssa.Extend32S) != 0 && shapes[0]&shape(ssa.Extend32S) != 0 {
-		if form := g.rule161(t, p1, p0, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule186(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule188(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	return leader
-}
-
-func (g *graph) rewriteNe(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule109(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule114(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule116(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule122(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Xor) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule124(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Sub) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule126(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule128(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule130(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule132(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.And) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule134(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Wrap) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule136(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule138(t, p0, p1, p2); form != 0 {
+		if form := g.rule139(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule138(t, p1, p0, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule156(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[1]&shape(ssa.ExtendS) != 0 && shapes[0]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule156(t, p1, p0, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Extend32S) != 0 {
-		if form := g.rule162(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[1]&shape(ssa.Extend32S) != 0 && shapes[0]&shape(ssa.Extend32S) != 0 {
-		if form := g.rule162(t, p1, p0, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule187(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule189(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	return leader
-}
-
-func (g *graph) rewriteLtS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule111(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule143(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule151(t, p0, p1, p2); form != 0 {
+		if form := g.rule139(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
@@ -1146,36 +1010,96 @@ func (g *graph) rewriteLtS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 			return form
 		}
 	}
+	if shapes[1]&shape(ssa.ExtendS) != 0 && shapes[0]&shape(ssa.ExtendS) != 0 {
+		if form := g.rule157(t, p1, p0, p2); form != 0 {
+			return form
+		}
+	}
 	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Extend32S) != 0 {
 		if form := g.rule163(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule167(t, p0, p1, p2); form != 0 {
+	if shapes[1]&shape(ssa.Extend32S) != 0 && shapes[0]&shape(ssa.Extend32S) != 0 {
+		if form := g.rule163(t, p1, p0, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule188(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule171(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
+	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule190(t, p0, p1, p2); form != 0 {
+			return form
 		}
 	}
 	return leader
 }
 
-func (g *graph) rewriteGeS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rewriteNe(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule105(t, p0, p1, p2); form != 0 {
+	if form := g.rule111(t, p0, p1, p2); form != 0 {
 		return form
 	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule144(t, p0, p1, p2); form != 0 {
+	if shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule116(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule118(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule124(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Xor) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule126(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Sub) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule128(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule152(t, p0, p1, p2); form != 0 {
+		if form := g.rule130(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule132(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule134(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.And) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule136(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Wrap) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule138(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule140(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule140(t, p1, p0, p2); form != 0 {
 			return form
 		}
 	}
@@ -1184,27 +1108,37 @@ func (g *graph) rewriteGeS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 			return form
 		}
 	}
+	if shapes[1]&shape(ssa.ExtendS) != 0 && shapes[0]&shape(ssa.ExtendS) != 0 {
+		if form := g.rule158(t, p1, p0, p2); form != 0 {
+			return form
+		}
+	}
 	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Extend32S) != 0 {
 		if form := g.rule164(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule168(t, p0, p1, p2); form != 0 {
+	if shapes[1]&shape(ssa.Extend32S) != 0 && shapes[0]&shape(ssa.Extend32S) != 0 {
+		if form := g.rule164(t, p1, p0, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule189(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule172(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
+	if shapes[0]&shape(ssa.Select) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule191(t, p0, p1, p2); form != 0 {
+			return form
 		}
 	}
 	return leader
 }
 
-func (g *graph) rewriteGtS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rewriteLtS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule110(t, p0, p1, p2); form != 0 {
+	if form := g.rule113(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
@@ -1240,9 +1174,9 @@ func (g *graph) rewriteGtS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 	return leader
 }
 
-func (g *graph) rewriteLeS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rewriteGeS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule106(t, p0, p1, p2); form != 0 {
+	if form := g.rule107(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
@@ -1278,59 +1212,89 @@ func (g *graph) rewriteLeS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 	return leader
 }
 
-func (g *graph) rewriteLtU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule113(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule119(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule139(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule147(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	return leader
-}
-
-func (g *graph) rewriteGeU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule107(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule120(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule140(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule148(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	return leader
-}
-
-func (g *graph) rewriteGtU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rewriteGtS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if form := g.rule112(t, p0, p1, p2); form != 0 {
 		return form
 	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule147(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule155(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.ExtendS) != 0 {
+		if form := g.rule161(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Extend32S) != 0 {
+		if form := g.rule167(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule171(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule175(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	return leader
+}
+
+func (g *graph) rewriteLeS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
+	if form := g.rule108(t, p0, p1, p2); form != 0 {
+		return form
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule148(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule156(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.ExtendS) != 0 {
+		if form := g.rule162(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Extend32S) != 0 {
+		if form := g.rule168(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendS) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule172(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Extend32S) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule176(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	return leader
+}
+
+func (g *graph) rewriteLtU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
+	if form := g.rule115(t, p0, p1, p2); form != 0 {
+		return form
+	}
 	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule117(t, p0, p1, p2); form != 0 {
+		if form := g.rule121(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -1347,13 +1311,13 @@ func (g *graph) rewriteGtU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 	return leader
 }
 
-func (g *graph) rewriteLeU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rewriteGeU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule108(t, p0, p1, p2); form != 0 {
+	if form := g.rule109(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule118(t, p0, p1, p2); form != 0 {
+		if form := g.rule122(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -1364,6 +1328,52 @@ func (g *graph) rewriteLeU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
 		if form := g.rule150(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	return leader
+}
+
+func (g *graph) rewriteGtU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
+	if form := g.rule114(t, p0, p1, p2); form != 0 {
+		return form
+	}
+	if shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule119(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule143(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule151(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	return leader
+}
+
+func (g *graph) rewriteLeU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
+	if form := g.rule110(t, p0, p1, p2); form != 0 {
+		return form
+	}
+	if shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule120(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
+		if form := g.rule144(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule152(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -1398,34 +1408,24 @@ func (g *graph) rewriteFNeg(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 func (g *graph) rewriteSelect(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if shapes[0]&shape(ssa.Const) != 0 {
-		if form := g.rule175(t, p0, p1, p2); form != 0 {
+		if form := g.rule177(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Const) != 0 {
-		if form := g.rule176(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if form := g.rule177(t, p0, p1, p2); form != 0 {
-		return form
-	}
-	if shapes[0]&shape(ssa.Ne) != 0 {
 		if form := g.rule178(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[0]&shape(ssa.Eq) != 0 {
-		if form := g.rule179(t, p0, p1, p2); form != 0 {
-			return form
-		}
+	if form := g.rule179(t, p0, p1, p2); form != 0 {
+		return form
 	}
-	if shapes[1]&shape(ssa.Const) != 0 && shapes[2]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.Ne) != 0 {
 		if form := g.rule180(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[1]&shape(ssa.Const) != 0 && shapes[2]&shape(ssa.Const) != 0 {
+	if shapes[0]&shape(ssa.Eq) != 0 {
 		if form := g.rule181(t, p0, p1, p2); form != 0 {
 			return form
 		}
@@ -1440,13 +1440,23 @@ func (g *graph) rewriteSelect(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) 
 			return form
 		}
 	}
-	if shapes[1]&shape(ssa.Select) != 0 {
+	if shapes[1]&shape(ssa.Const) != 0 && shapes[2]&shape(ssa.Const) != 0 {
 		if form := g.rule184(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
-	if shapes[2]&shape(ssa.Select) != 0 {
+	if shapes[1]&shape(ssa.Const) != 0 && shapes[2]&shape(ssa.Const) != 0 {
 		if form := g.rule185(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[1]&shape(ssa.Select) != 0 {
+		if form := g.rule186(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[2]&shape(ssa.Select) != 0 {
+		if form := g.rule187(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -2338,8 +2348,36 @@ func (g *graph) rule69(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (shr_u (shl x #n) #n) if {n < t.Width() && t.Ones()>>n <= 0xffffffff} => (and x {t.Ones() >> n})
+// (shr_u (shr_s x n) 31) if {t == ssa.I32} => (shr_u x 31)
 func (g *graph) rule70(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ShrS {
+			x := a1[0]
+			if g.isInteger(p1, 31) {
+				if t == ssa.I32 {
+					return g.make(ssa.ShrU, t, x, g.constant(t, 0x1f), 0)
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (shr_u (shr_s x n) 63) => (shr_u x 63)
+func (g *graph) rule71(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ShrS {
+			x := a1[0]
+			if g.isInteger(p1, 63) {
+				return g.make(ssa.ShrU, t, x, g.constant(t, 0x3f), 0)
+			}
+		}
+	}
+	return 0
+}
+
+// (shr_u (shl x #n) #n) if {n < t.Width() && t.Ones()>>n <= 0xffffffff} => (and x {t.Ones() >> n})
+func (g *graph) rule72(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			x := a1[0]
@@ -2356,7 +2394,7 @@ func (g *graph) rule70(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (shl (shr_u x #n) #n) if {n < 32} => (and x {t.Ones() << n})
-func (g *graph) rule71(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule73(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ShrU {
 			x := a1[0]
@@ -2373,7 +2411,7 @@ func (g *graph) rule71(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (shr_s (shl x #n) #n) if {n == t.Width()-8} => (extend8_s x)
-func (g *graph) rule72(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule74(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			x := a1[0]
@@ -2390,7 +2428,7 @@ func (g *graph) rule72(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (shr_s (shl x #n) #n) if {n == t.Width()-16} => (extend16_s x)
-func (g *graph) rule73(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule75(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			x := a1[0]
@@ -2407,7 +2445,7 @@ func (g *graph) rule73(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (shr_s (shl x 32) 32) if {t == ssa.I64} => (extend32_s x)
-func (g *graph) rule74(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule76(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			x := a1[0]
@@ -2424,52 +2462,6 @@ func (g *graph) rule74(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (or (shl x #a) (shr_u x #b)) if {a|b < t.Width() && a+b == t.Width()} => (rotl x #a)
-func (g *graph) rule75(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
-		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
-			x := a1[0]
-			if a, ok := g.integer(a1[1]); ok {
-				for f2, u2 := p1, g.nodes[p1].others; f2 != 0; f2, u2 = g.nextForm(u2) {
-					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.ShrU {
-						if a2[0] == a1[0] {
-							if b, ok := g.integer(a2[1]); ok {
-								if a|b < t.Width() && a+b == t.Width() {
-									return g.make(ssa.Rotl, t, x, g.constant(t, a), 0)
-								}
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-	return 0
-}
-
-// (xor (shl x #a) (shr_u x #b)) if {a|b < t.Width() && a+b == t.Width()} => (rotl x #a)
-func (g *graph) rule76(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
-		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
-			x := a1[0]
-			if a, ok := g.integer(a1[1]); ok {
-				for f2, u2 := p1, g.nodes[p1].others; f2 != 0; f2, u2 = g.nextForm(u2) {
-					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.ShrU {
-						if a2[0] == a1[0] {
-							if b, ok := g.integer(a2[1]); ok {
-								if a|b < t.Width() && a+b == t.Width() {
-									return g.make(ssa.Rotl, t, x, g.constant(t, a), 0)
-								}
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-	return 0
-}
-
-// (add (shl x #a) (shr_u x #b)) if {a|b < t.Width() && a+b == t.Width()} => (rotl x #a)
 func (g *graph) rule77(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
@@ -2492,8 +2484,54 @@ func (g *graph) rule77(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (or (shl x n) (shr_u x (sub #c n))) if {c%t.Width() == 0} => (rotl x n)
+// (xor (shl x #a) (shr_u x #b)) if {a|b < t.Width() && a+b == t.Width()} => (rotl x #a)
 func (g *graph) rule78(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
+			x := a1[0]
+			if a, ok := g.integer(a1[1]); ok {
+				for f2, u2 := p1, g.nodes[p1].others; f2 != 0; f2, u2 = g.nextForm(u2) {
+					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.ShrU {
+						if a2[0] == a1[0] {
+							if b, ok := g.integer(a2[1]); ok {
+								if a|b < t.Width() && a+b == t.Width() {
+									return g.make(ssa.Rotl, t, x, g.constant(t, a), 0)
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (add (shl x #a) (shr_u x #b)) if {a|b < t.Width() && a+b == t.Width()} => (rotl x #a)
+func (g *graph) rule79(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
+			x := a1[0]
+			if a, ok := g.integer(a1[1]); ok {
+				for f2, u2 := p1, g.nodes[p1].others; f2 != 0; f2, u2 = g.nextForm(u2) {
+					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.ShrU {
+						if a2[0] == a1[0] {
+							if b, ok := g.integer(a2[1]); ok {
+								if a|b < t.Width() && a+b == t.Width() {
+									return g.make(ssa.Rotl, t, x, g.constant(t, a), 0)
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (or (shl x n) (shr_u x (sub #c n))) if {c%t.Width() == 0} => (rotl x n)
+func (g *graph) rule80(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			x := a1[0]
@@ -2521,7 +2559,7 @@ func (g *graph) rule78(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (or (shr_u x n) (shl x (sub #c n))) if {c%t.Width() == 0} => (rotr x n)
-func (g *graph) rule79(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule81(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ShrU {
 			x := a1[0]
@@ -2549,7 +2587,7 @@ func (g *graph) rule79(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (eq x y) 0) => (ne x y)
-func (g *graph) rule80(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule82(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Eq {
 			for i1 := range 2 {
@@ -2565,7 +2603,7 @@ func (g *graph) rule80(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (ne x y) 0) => (eq x y)
-func (g *graph) rule81(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule83(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Ne {
 			for i1 := range 2 {
@@ -2581,7 +2619,7 @@ func (g *graph) rule81(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (lt_s x y) 0) => (ge_s x y)
-func (g *graph) rule82(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule84(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LtS {
 			x := a1[0]
@@ -2595,7 +2633,7 @@ func (g *graph) rule82(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (ge_s x y) 0) => (lt_s x y)
-func (g *graph) rule83(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule85(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GeS {
 			x := a1[0]
@@ -2609,7 +2647,7 @@ func (g *graph) rule83(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (gt_s x y) 0) => (le_s x y)
-func (g *graph) rule84(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule86(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GtS {
 			x := a1[0]
@@ -2623,7 +2661,7 @@ func (g *graph) rule84(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (le_s x y) 0) => (gt_s x y)
-func (g *graph) rule85(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule87(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LeS {
 			x := a1[0]
@@ -2637,7 +2675,7 @@ func (g *graph) rule85(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (lt_u x y) 0) => (ge_u x y)
-func (g *graph) rule86(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule88(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LtU {
 			x := a1[0]
@@ -2651,7 +2689,7 @@ func (g *graph) rule86(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (ge_u x y) 0) => (lt_u x y)
-func (g *graph) rule87(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule89(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GeU {
 			x := a1[0]
@@ -2665,7 +2703,7 @@ func (g *graph) rule87(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (gt_u x y) 0) => (le_u x y)
-func (g *graph) rule88(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule90(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GtU {
 			x := a1[0]
@@ -2679,7 +2717,7 @@ func (g *graph) rule88(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (le_u x y) 0) => (gt_u x y)
-func (g *graph) rule89(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule91(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LeU {
 			x := a1[0]
@@ -2693,7 +2731,7 @@ func (g *graph) rule89(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (feq x y) 0) => (fne x y)
-func (g *graph) rule90(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule92(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.FEq {
 			for i1 := range 2 {
@@ -2709,7 +2747,7 @@ func (g *graph) rule90(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (fne x y) 0) => (feq x y)
-func (g *graph) rule91(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule93(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.FNe {
 			for i1 := range 2 {
@@ -2725,7 +2763,7 @@ func (g *graph) rule91(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (eq x y) 1) => (ne x y)
-func (g *graph) rule92(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule94(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Eq {
 			for i1 := range 2 {
@@ -2741,7 +2779,7 @@ func (g *graph) rule92(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (ne x y) 1) => (eq x y)
-func (g *graph) rule93(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule95(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Ne {
 			for i1 := range 2 {
@@ -2757,7 +2795,7 @@ func (g *graph) rule93(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (lt_s x y) 1) => (ge_s x y)
-func (g *graph) rule94(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule96(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LtS {
 			x := a1[0]
@@ -2771,7 +2809,7 @@ func (g *graph) rule94(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (ge_s x y) 1) => (lt_s x y)
-func (g *graph) rule95(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule97(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GeS {
 			x := a1[0]
@@ -2785,7 +2823,7 @@ func (g *graph) rule95(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (gt_s x y) 1) => (le_s x y)
-func (g *graph) rule96(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule98(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GtS {
 			x := a1[0]
@@ -2799,7 +2837,7 @@ func (g *graph) rule96(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (le_s x y) 1) => (gt_s x y)
-func (g *graph) rule97(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule99(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LeS {
 			x := a1[0]
@@ -2813,7 +2851,7 @@ func (g *graph) rule97(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (lt_u x y) 1) => (ge_u x y)
-func (g *graph) rule98(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule100(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LtU {
 			x := a1[0]
@@ -2827,7 +2865,7 @@ func (g *graph) rule98(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (ge_u x y) 1) => (lt_u x y)
-func (g *graph) rule99(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule101(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GeU {
 			x := a1[0]
@@ -2841,7 +2879,7 @@ func (g *graph) rule99(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (gt_u x y) 1) => (le_u x y)
-func (g *graph) rule100(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule102(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.GtU {
 			x := a1[0]
@@ -2855,7 +2893,7 @@ func (g *graph) rule100(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (le_u x y) 1) => (gt_u x y)
-func (g *graph) rule101(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule103(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.LeU {
 			x := a1[0]
@@ -2869,7 +2907,7 @@ func (g *graph) rule101(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (feq x y) 1) => (fne x y)
-func (g *graph) rule102(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule104(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.FEq {
 			for i1 := range 2 {
@@ -2885,7 +2923,7 @@ func (g *graph) rule102(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (fne x y) 1) => (feq x y)
-func (g *graph) rule103(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule105(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.FNe {
 			for i1 := range 2 {
@@ -2901,22 +2939,6 @@ func (g *graph) rule103(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq x x) => 1
-func (g *graph) rule104(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	if p1 == p0 {
-		return g.constant(ssa.I32, 0x1)
-	}
-	return 0
-}
-
-// (ge_s x x) => 1
-func (g *graph) rule105(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	if p1 == p0 {
-		return g.constant(ssa.I32, 0x1)
-	}
-	return 0
-}
-
-// (le_s x x) => 1
 func (g *graph) rule106(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
 		return g.constant(ssa.I32, 0x1)
@@ -2924,7 +2946,7 @@ func (g *graph) rule106(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (ge_u x x) => 1
+// (ge_s x x) => 1
 func (g *graph) rule107(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
 		return g.constant(ssa.I32, 0x1)
@@ -2932,7 +2954,7 @@ func (g *graph) rule107(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (le_u x x) => 1
+// (le_s x x) => 1
 func (g *graph) rule108(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
 		return g.constant(ssa.I32, 0x1)
@@ -2940,23 +2962,23 @@ func (g *graph) rule108(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (ne x x) => 0
+// (ge_u x x) => 1
 func (g *graph) rule109(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
-		return g.constant(ssa.I32, 0x0)
+		return g.constant(ssa.I32, 0x1)
 	}
 	return 0
 }
 
-// (gt_s x x) => 0
+// (le_u x x) => 1
 func (g *graph) rule110(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
-		return g.constant(ssa.I32, 0x0)
+		return g.constant(ssa.I32, 0x1)
 	}
 	return 0
 }
 
-// (lt_s x x) => 0
+// (ne x x) => 0
 func (g *graph) rule111(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
 		return g.constant(ssa.I32, 0x0)
@@ -2964,7 +2986,7 @@ func (g *graph) rule111(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (gt_u x x) => 0
+// (gt_s x x) => 0
 func (g *graph) rule112(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
 		return g.constant(ssa.I32, 0x0)
@@ -2972,7 +2994,7 @@ func (g *graph) rule112(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (lt_u x x) => 0
+// (lt_s x x) => 0
 func (g *graph) rule113(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if p1 == p0 {
 		return g.constant(ssa.I32, 0x0)
@@ -2980,8 +3002,24 @@ func (g *graph) rule113(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (ne x 0) if {t == ssa.I32 && g.isBoolean(x)} => x
+// (gt_u x x) => 0
 func (g *graph) rule114(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	if p1 == p0 {
+		return g.constant(ssa.I32, 0x0)
+	}
+	return 0
+}
+
+// (lt_u x x) => 0
+func (g *graph) rule115(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	if p1 == p0 {
+		return g.constant(ssa.I32, 0x0)
+	}
+	return 0
+}
+
+// (ne x 0) if {t == ssa.I32 && g.isBoolean(x)} => x
+func (g *graph) rule116(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 0) {
 		if t == ssa.I32 && g.isBoolean(x) {
@@ -2992,7 +3030,7 @@ func (g *graph) rule114(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq x 1) if {t == ssa.I32 && g.isBoolean(x)} => x
-func (g *graph) rule115(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule117(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 1) {
 		if t == ssa.I32 && g.isBoolean(x) {
@@ -3003,7 +3041,7 @@ func (g *graph) rule115(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne x 1) if {g.isBoolean(x)} => (eq x 0)
-func (g *graph) rule116(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule118(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 1) {
 		if g.isBoolean(x) {
@@ -3014,7 +3052,7 @@ func (g *graph) rule116(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_u x 0) => (ne x 0)
-func (g *graph) rule117(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule119(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 0) {
 		return g.make(ssa.Ne, ssa.I32, x, g.constant(g.typeOf(x), 0x0), 0)
@@ -3023,7 +3061,7 @@ func (g *graph) rule117(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_u x 0) => (eq x 0)
-func (g *graph) rule118(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule120(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 0) {
 		return g.make(ssa.Eq, ssa.I32, x, g.constant(g.typeOf(x), 0x0), 0)
@@ -3032,7 +3070,7 @@ func (g *graph) rule118(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_u x 1) => (eq x 0)
-func (g *graph) rule119(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule121(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 1) {
 		return g.make(ssa.Eq, ssa.I32, x, g.constant(g.typeOf(x), 0x0), 0)
@@ -3041,7 +3079,7 @@ func (g *graph) rule119(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_u x 1) => (ne x 0)
-func (g *graph) rule120(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule122(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 1) {
 		return g.make(ssa.Ne, ssa.I32, x, g.constant(g.typeOf(x), 0x0), 0)
@@ -3050,7 +3088,7 @@ func (g *graph) rule120(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq x #c) if {c&^g.bits(x) != 0} => 0
-func (g *graph) rule121(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule123(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if c, ok := g.integer(p1); ok {
 		if c&^g.bits(x) != 0 {
@@ -3061,7 +3099,7 @@ func (g *graph) rule121(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne x #c) if {c&^g.bits(x) != 0} => 1
-func (g *graph) rule122(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule124(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if c, ok := g.integer(p1); ok {
 		if c&^g.bits(x) != 0 {
@@ -3072,7 +3110,7 @@ func (g *graph) rule122(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (xor x y) 0) => (eq x y)
-func (g *graph) rule123(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule125(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Xor {
 			for i1 := range 2 {
@@ -3088,7 +3126,7 @@ func (g *graph) rule123(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (xor x y) 0) => (ne x y)
-func (g *graph) rule124(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule126(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Xor {
 			for i1 := range 2 {
@@ -3104,7 +3142,7 @@ func (g *graph) rule124(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (sub 0 x) 0) => (eq x 0)
-func (g *graph) rule125(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule127(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Sub {
 			if g.isInteger(a1[0], 0) {
@@ -3119,7 +3157,7 @@ func (g *graph) rule125(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (sub 0 x) 0) => (ne x 0)
-func (g *graph) rule126(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule128(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Sub {
 			if g.isInteger(a1[0], 0) {
@@ -3134,7 +3172,7 @@ func (g *graph) rule126(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (extend_u x) #c) if {c <= 0xffffffff} => (eq x #c)
-func (g *graph) rule127(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule129(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3149,7 +3187,7 @@ func (g *graph) rule127(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (extend_u x) #c) if {c <= 0xffffffff} => (ne x #c)
-func (g *graph) rule128(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule130(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3164,7 +3202,7 @@ func (g *graph) rule128(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (extend_s x) #c) if {isSigned32(c)} => (eq x #c)
-func (g *graph) rule129(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule131(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3179,7 +3217,7 @@ func (g *graph) rule129(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (extend_s x) #c) if {isSigned32(c)} => (ne x #c)
-func (g *graph) rule130(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule132(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3194,7 +3232,7 @@ func (g *graph) rule130(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (extend32_s x) #c) if {isSigned32(c)} == (eq (wrap x) #c)
-func (g *graph) rule131(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule133(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3209,7 +3247,7 @@ func (g *graph) rule131(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (extend32_s x) #c) if {isSigned32(c)} == (ne (wrap x) #c)
-func (g *graph) rule132(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule134(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3224,7 +3262,7 @@ func (g *graph) rule132(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (and x 0xffffffff) #c) if {t == ssa.I64 && c <= 0xffffffff} => (eq (wrap x) #c)
-func (g *graph) rule133(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule135(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -3241,7 +3279,7 @@ func (g *graph) rule133(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (and x 0xffffffff) #c) if {t == ssa.I64 && c <= 0xffffffff} => (ne (wrap x) #c)
-func (g *graph) rule134(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule136(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -3258,7 +3296,7 @@ func (g *graph) rule134(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (wrap x) 0) if {g.fits(x, 0xffffffff)} => (eq x 0)
-func (g *graph) rule135(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule137(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Wrap {
 			x := a1[0]
@@ -3273,7 +3311,7 @@ func (g *graph) rule135(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (wrap x) 0) if {g.fits(x, 0xffffffff)} => (ne x 0)
-func (g *graph) rule136(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule138(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Wrap {
 			x := a1[0]
@@ -3288,7 +3326,7 @@ func (g *graph) rule136(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (extend_u x) (extend_u y)) => (eq x y)
-func (g *graph) rule137(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule139(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3304,7 +3342,7 @@ func (g *graph) rule137(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (extend_u x) (extend_u y)) => (ne x y)
-func (g *graph) rule138(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule140(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3320,7 +3358,7 @@ func (g *graph) rule138(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_u (extend_u x) (extend_u y)) => (lt_u x y)
-func (g *graph) rule139(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule141(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3336,7 +3374,7 @@ func (g *graph) rule139(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_u (extend_u x) (extend_u y)) => (ge_u x y)
-func (g *graph) rule140(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule142(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3352,7 +3390,7 @@ func (g *graph) rule140(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_u (extend_u x) (extend_u y)) => (gt_u x y)
-func (g *graph) rule141(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule143(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3368,7 +3406,7 @@ func (g *graph) rule141(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_u (extend_u x) (extend_u y)) => (le_u x y)
-func (g *graph) rule142(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule144(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3384,7 +3422,7 @@ func (g *graph) rule142(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_s (extend_u x) (extend_u y)) => (lt_u x y)
-func (g *graph) rule143(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule145(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3400,7 +3438,7 @@ func (g *graph) rule143(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_s (extend_u x) (extend_u y)) => (ge_u x y)
-func (g *graph) rule144(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule146(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3416,7 +3454,7 @@ func (g *graph) rule144(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_s (extend_u x) (extend_u y)) => (gt_u x y)
-func (g *graph) rule145(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule147(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3432,7 +3470,7 @@ func (g *graph) rule145(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_s (extend_u x) (extend_u y)) => (le_u x y)
-func (g *graph) rule146(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule148(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3448,7 +3486,7 @@ func (g *graph) rule146(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_u (extend_u x) #c) if {c <= 0xffffffff} => (lt_u x #c)
-func (g *graph) rule147(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule149(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3463,7 +3501,7 @@ func (g *graph) rule147(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_u (extend_u x) #c) if {c <= 0xffffffff} => (ge_u x #c)
-func (g *graph) rule148(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule150(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3478,7 +3516,7 @@ func (g *graph) rule148(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_u (extend_u x) #c) if {c <= 0xffffffff} => (gt_u x #c)
-func (g *graph) rule149(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule151(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3493,7 +3531,7 @@ func (g *graph) rule149(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_u (extend_u x) #c) if {c <= 0xffffffff} => (le_u x #c)
-func (g *graph) rule150(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule152(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3508,7 +3546,7 @@ func (g *graph) rule150(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_s (extend_u x) #c) if {c <= 0xffffffff} => (lt_u x #c)
-func (g *graph) rule151(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule153(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3523,7 +3561,7 @@ func (g *graph) rule151(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_s (extend_u x) #c) if {c <= 0xffffffff} => (ge_u x #c)
-func (g *graph) rule152(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule154(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3538,7 +3576,7 @@ func (g *graph) rule152(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_s (extend_u x) #c) if {c <= 0xffffffff} => (gt_u x #c)
-func (g *graph) rule153(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule155(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3553,7 +3591,7 @@ func (g *graph) rule153(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_s (extend_u x) #c) if {c <= 0xffffffff} => (le_u x #c)
-func (g *graph) rule154(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule156(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -3568,7 +3606,7 @@ func (g *graph) rule154(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (extend_s x) (extend_s y)) => (eq x y)
-func (g *graph) rule155(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule157(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3584,7 +3622,7 @@ func (g *graph) rule155(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (extend_s x) (extend_s y)) => (ne x y)
-func (g *graph) rule156(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule158(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3600,7 +3638,7 @@ func (g *graph) rule156(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_s (extend_s x) (extend_s y)) => (lt_s x y)
-func (g *graph) rule157(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule159(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3616,7 +3654,7 @@ func (g *graph) rule157(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_s (extend_s x) (extend_s y)) => (ge_s x y)
-func (g *graph) rule158(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule160(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3632,7 +3670,7 @@ func (g *graph) rule158(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_s (extend_s x) (extend_s y)) => (gt_s x y)
-func (g *graph) rule159(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule161(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3648,7 +3686,7 @@ func (g *graph) rule159(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_s (extend_s x) (extend_s y)) => (le_s x y)
-func (g *graph) rule160(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule162(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3664,7 +3702,7 @@ func (g *graph) rule160(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (extend32_s x) (extend32_s y)) == (eq (wrap x) (wrap y))
-func (g *graph) rule161(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule163(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3680,7 +3718,7 @@ func (g *graph) rule161(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (extend32_s x) (extend32_s y)) == (ne (wrap x) (wrap y))
-func (g *graph) rule162(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule164(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3696,7 +3734,7 @@ func (g *graph) rule162(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_s (extend32_s x) (extend32_s y)) == (lt_s (wrap x) (wrap y))
-func (g *graph) rule163(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule165(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3712,7 +3750,7 @@ func (g *graph) rule163(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_s (extend32_s x) (extend32_s y)) == (ge_s (wrap x) (wrap y))
-func (g *graph) rule164(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule166(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3728,7 +3766,7 @@ func (g *graph) rule164(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_s (extend32_s x) (extend32_s y)) == (gt_s (wrap x) (wrap y))
-func (g *graph) rule165(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule167(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3744,7 +3782,7 @@ func (g *graph) rule165(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_s (extend32_s x) (extend32_s y)) == (le_s (wrap x) (wrap y))
-func (g *graph) rule166(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule168(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3760,7 +3798,7 @@ func (g *graph) rule166(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_s (extend_s x) #c) if {isSigned32(c)} => (lt_s x #c)
-func (g *graph) rule167(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule169(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3775,7 +3813,7 @@ func (g *graph) rule167(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_s (extend_s x) #c) if {isSigned32(c)} => (ge_s x #c)
-func (g *graph) rule168(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule170(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3790,7 +3828,7 @@ func (g *graph) rule168(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_s (extend_s x) #c) if {isSigned32(c)} => (gt_s x #c)
-func (g *graph) rule169(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule171(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3805,7 +3843,7 @@ func (g *graph) rule169(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_s (extend_s x) #c) if {isSigned32(c)} => (le_s x #c)
-func (g *graph) rule170(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule172(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -3820,7 +3858,7 @@ func (g *graph) rule170(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (lt_s (extend32_s x) #c) if {isSigned32(c)} == (lt_s (wrap x) #c)
-func (g *graph) rule171(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule173(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3835,7 +3873,7 @@ func (g *graph) rule171(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ge_s (extend32_s x) #c) if {isSigned32(c)} == (ge_s (wrap x) #c)
-func (g *graph) rule172(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule174(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3850,7 +3888,7 @@ func (g *graph) rule172(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (gt_s (extend32_s x) #c) if {isSigned32(c)} == (gt_s (wrap x) #c)
-func (g *graph) rule173(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule175(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3865,7 +3903,7 @@ func (g *graph) rule173(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (le_s (extend32_s x) #c) if {isSigned32(c)} == (le_s (wrap x) #c)
-func (g *graph) rule174(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule176(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -3880,7 +3918,7 @@ func (g *graph) rule174(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select #c x y) if {c != 0} => x
-func (g *graph) rule175(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule177(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if c, ok := g.integer(p0); ok {
 		x := p1
 		if c != 0 {
@@ -3891,7 +3929,7 @@ func (g *graph) rule175(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select 0 x y) => y
-func (g *graph) rule176(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule178(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	if g.isInteger(p0, 0) {
 		y := p2
 		return y
@@ -3900,7 +3938,7 @@ func (g *graph) rule176(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c x x) => x
-func (g *graph) rule177(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule179(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p1
 	if p2 == p1 {
 		return x
@@ -3909,7 +3947,7 @@ func (g *graph) rule177(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select (ne c 0) x y) if {g.typeOf(c) == ssa.I32} => (select c x y)
-func (g *graph) rule178(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule180(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Ne {
 			c := a1[0]
@@ -3926,7 +3964,7 @@ func (g *graph) rule178(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select (eq c 0) x y) if {g.typeOf(c) == ssa.I32} => (select c y x)
-func (g *graph) rule179(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule181(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Eq {
 			c := a1[0]
@@ -3943,7 +3981,7 @@ func (g *graph) rule179(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c 1 0) if {t == ssa.I32} => (ne c 0)
-func (g *graph) rule180(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule182(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	c := p0
 	if g.isInteger(p1, 1) {
 		if g.isInteger(p2, 0) {
@@ -3956,7 +3994,7 @@ func (g *graph) rule180(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c 0 1) if {t == ssa.I32} => (eq c 0)
-func (g *graph) rule181(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule183(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	c := p0
 	if g.isInteger(p1, 0) {
 		if g.isInteger(p2, 1) {
@@ -3969,7 +4007,7 @@ func (g *graph) rule181(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c 1 0) if {t == ssa.I64} => (extend_u (ne c 0))
-func (g *graph) rule182(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule184(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	c := p0
 	if g.isInteger(p1, 1) {
 		if g.isInteger(p2, 0) {
@@ -3982,7 +4020,7 @@ func (g *graph) rule182(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c 0 1) if {t == ssa.I64} => (extend_u (eq c 0))
-func (g *graph) rule183(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule185(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	c := p0
 	if g.isInteger(p1, 0) {
 		if g.isInteger(p2, 1) {
@@ -3995,7 +4033,7 @@ func (g *graph) rule183(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c (select c x y) z) => (select c x z)
-func (g *graph) rule184(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule186(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	c := p0
 	for f1, u1 := p1, g.nodes[p1].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Select {
@@ -4010,7 +4048,7 @@ func (g *graph) rule184(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (select c x (select c y z)) => (select c x z)
-func (g *graph) rule185(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule187(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	c := p0
 	x := p1
 	for f1, u1 := p2, g.nodes[p2].others; f1 != 0; f1, u1 = g.nextForm(u1) {
@@ -4025,7 +4063,7 @@ func (g *graph) rule185(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (select c #a #b) #b) if {a != b} => (eq c 0)
-func (g *graph) rule186(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule188(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Select {
 			c := a1[0]
@@ -4044,7 +4082,7 @@ func (g *graph) rule186(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (select c #a #b) #b) if {a != b} => (ne c 0)
-func (g *graph) rule187(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule189(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Select {
 			c := a1[0]
@@ -4063,7 +4101,7 @@ func (g *graph) rule187(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (eq (select c #a #b) #a) if {a != b} => (ne c 0)
-func (g *graph) rule188(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule190(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Select {
 			c := a1[0]
@@ -4082,7 +4120,7 @@ func (g *graph) rule188(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (ne (select c #a #b) #a) if {a != b} => (eq c 0)
-func (g *graph) rule189(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule191(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Select {
 			c := a1[0]
@@ -4101,7 +4139,7 @@ func (g *graph) rule189(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (extend_s x)) => x
-func (g *graph) rule190(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule192(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -4112,7 +4150,7 @@ func (g *graph) rule190(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (extend_u x)) => x
-func (g *graph) rule191(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule193(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4123,7 +4161,7 @@ func (g *graph) rule191(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (extend32_s x)) => (wrap x)
-func (g *graph) rule192(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule194(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -4134,7 +4172,7 @@ func (g *graph) rule192(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (and x 0xffffffff)) => (wrap x)
-func (g *graph) rule193(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule195(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4147,7 +4185,7 @@ func (g *graph) rule193(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (add x #c)) == (add (wrap x) #c)
-func (g *graph) rule194(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule196(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
 			x := a1[0]
@@ -4160,7 +4198,7 @@ func (g *graph) rule194(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (mul x #c)) == (mul (wrap x) #c)
-func (g *graph) rule195(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule197(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Mul {
 			x := a1[0]
@@ -4173,7 +4211,7 @@ func (g *graph) rule195(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (and x #c)) == (and (wrap x) #c)
-func (g *graph) rule196(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule198(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4186,7 +4224,7 @@ func (g *graph) rule196(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (or x #c)) == (or (wrap x) #c)
-func (g *graph) rule197(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule199(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Or {
 			x := a1[0]
@@ -4199,7 +4237,7 @@ func (g *graph) rule197(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (xor x #c)) == (xor (wrap x) #c)
-func (g *graph) rule198(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule200(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Xor {
 			x := a1[0]
@@ -4212,7 +4250,7 @@ func (g *graph) rule198(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (add (extend_u x) y)) == (add x (wrap y))
-func (g *graph) rule199(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule201(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
 			for i1 := range 2 {
@@ -4230,7 +4268,7 @@ func (g *graph) rule199(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (sub (extend_u x) y)) == (sub x (wrap y))
-func (g *graph) rule200(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule202(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Sub {
 			for f2, u2 := a1[0], g.nodes[a1[0]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
@@ -4246,7 +4284,7 @@ func (g *graph) rule200(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (mul (extend_u x) y)) == (mul x (wrap y))
-func (g *graph) rule201(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule203(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Mul {
 			for i1 := range 2 {
@@ -4264,7 +4302,7 @@ func (g *graph) rule201(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (and (extend_u x) y)) == (and x (wrap y))
-func (g *graph) rule202(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule204(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			for i1 := range 2 {
@@ -4282,7 +4320,7 @@ func (g *graph) rule202(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (or (extend_u x) y)) == (or x (wrap y))
-func (g *graph) rule203(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule205(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Or {
 			for i1 := range 2 {
@@ -4300,7 +4338,7 @@ func (g *graph) rule203(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (xor (extend_u x) y)) == (xor x (wrap y))
-func (g *graph) rule204(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule206(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Xor {
 			for i1 := range 2 {
@@ -4318,7 +4356,7 @@ func (g *graph) rule204(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (sub x (extend_u y))) == (sub (wrap x) y)
-func (g *graph) rule205(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule207(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Sub {
 			x := a1[0]
@@ -4334,7 +4372,7 @@ func (g *graph) rule205(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (shl (extend_u x) #n)) if {n < 32} == (shl x #n)
-func (g *graph) rule206(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule208(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			for f2, u2 := a1[0], g.nodes[a1[0]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
@@ -4353,7 +4391,7 @@ func (g *graph) rule206(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (shr_u (extend_u x) #n)) if {n < 32} == (shr_u x #n)
-func (g *graph) rule207(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule209(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ShrU {
 			for f2, u2 := a1[0], g.nodes[a1[0]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
@@ -4372,7 +4410,7 @@ func (g *graph) rule207(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend_u (wrap x)) if {g.fits(x, 0xffffffff)} => x
-func (g *graph) rule208(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule210(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Wrap {
 			x := a1[0]
@@ -4385,7 +4423,7 @@ func (g *graph) rule208(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend_s x) if {g.fits(x, 0x7fffffff)} => (extend_u x)
-func (g *graph) rule209(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule211(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7fffffff) {
 		return g.make(ssa.ExtendU, t, x, 0, 0)
@@ -4394,7 +4432,7 @@ func (g *graph) rule209(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend_s (wrap x)) == (extend32_s x)
-func (g *graph) rule210(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule212(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Wrap {
 			x := a1[0]
@@ -4405,7 +4443,7 @@ func (g *graph) rule210(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (and x 0xffffffff) if {t == ssa.I64} == (extend_u (wrap x))
-func (g *graph) rule211(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule213(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 0xffffffff) {
 		if t == ssa.I64 {
@@ -4416,7 +4454,7 @@ func (g *graph) rule211(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (and (extend_u x) (extend_u y)) == (extend_u (and x y))
-func (g *graph) rule212(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule214(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4432,7 +4470,7 @@ func (g *graph) rule212(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (or (extend_u x) (extend_u y)) == (extend_u (or x y))
-func (g *graph) rule213(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule215(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4448,7 +4486,7 @@ func (g *graph) rule213(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (extend_u x) (extend_u y)) == (extend_u (xor x y))
-func (g *graph) rule214(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule216(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4464,7 +4502,7 @@ func (g *graph) rule214(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (and (extend_u x) #c) if {c <= 0xffffffff} == (extend_u (and x #c))
-func (g *graph) rule215(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule217(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4479,7 +4517,7 @@ func (g *graph) rule215(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (or (extend_u x) #c) if {c <= 0xffffffff} == (extend_u (or x #c))
-func (g *graph) rule216(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule218(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4494,7 +4532,7 @@ func (g *graph) rule216(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (extend_u x) #c) if {c <= 0xffffffff} == (extend_u (xor x #c))
-func (g *graph) rule217(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule219(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4509,7 +4547,7 @@ func (g *graph) rule217(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend8_s x) if {g.fits(x, 0x7f)} => x
-func (g *graph) rule218(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule220(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7f) {
 		return x
@@ -4518,7 +4556,7 @@ func (g *graph) rule218(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s x) if {g.fits(x, 0x7fff)} => x
-func (g *graph) rule219(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule221(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7fff) {
 		return x
@@ -4527,7 +4565,7 @@ func (g *graph) rule219(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s x) if {g.fits(x, 0x7fffffff)} => x
-func (g *graph) rule220(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule222(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7fffffff) {
 		return x
@@ -4536,7 +4574,7 @@ func (g *graph) rule220(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend8_s (and x #c)) if {c&0xff == 0xff} => (extend8_s x)
-func (g *graph) rule221(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule223(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4551,7 +4589,7 @@ func (g *graph) rule221(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s (and x #c)) if {c&0xffff == 0xffff} => (extend16_s x)
-func (g *graph) rule222(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule224(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4566,7 +4604,7 @@ func (g *graph) rule222(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (and x 0xffffffff)) => (extend32_s x)
-func (g *graph) rule223(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule225(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4579,7 +4617,7 @@ func (g *graph) rule223(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend_s x)) => (extend_s x)
-func (g *graph) rule224(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule226(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -4590,7 +4628,7 @@ func (g *graph) rule224(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend_u x)) => (extend_s x)
-func (g *graph) rule225(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule227(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4601,7 +4639,7 @@ func (g *graph) rule225(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend8_s (extend8_s x)) => (extend8_s x)
-func (g *graph) rule226(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule228(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
 			x := a1[0]
@@ -4612,28 +4650,6 @@ func (g *graph) rule226(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s (extend8_s x)) => (extend8_s x)
-func (g *graph) rule227(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
-		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
-			x := a1[0]
-			return g.make(ssa.Extend8S, t, x, 0, 0)
-		}
-	}
-	return 0
-}
-
-// (extend16_s (extend16_s x)) => (extend16_s x)
-func (g *graph) rule228(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
-	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
-		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend16S {
-			x := a1[0]
-			return g.make(ssa.Extend16S, t, x, 0, 0)
-		}
-	}
-	return 0
-}
-
-// (extend32_s (extend8_s x)) => (extend8_s x)
 func (g *graph) rule229(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
@@ -4644,7 +4660,7 @@ func (g *graph) rule229(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (extend32_s (extend16_s x)) => (extend16_s x)
+// (extend16_s (extend16_s x)) => (extend16_s x)
 func (g *graph) rule230(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend16S {
@@ -4655,8 +4671,30 @@ func (g *graph) rule230(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (extend32_s (extend32_s x)) => (extend32_s x)
+// (extend32_s (extend8_s x)) => (extend8_s x)
 func (g *graph) rule231(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
+			x := a1[0]
+			return g.make(ssa.Extend8S, t, x, 0, 0)
+		}
+	}
+	return 0
+}
+
+// (extend32_s (extend16_s x)) => (extend16_s x)
+func (g *graph) rule232(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend16S {
+			x := a1[0]
+			return g.make(ssa.Extend16S, t, x, 0, 0)
+		}
+	}
+	return 0
+}
+
+// (extend32_s (extend32_s x)) => (extend32_s x)
+func (g *graph) rule233(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]

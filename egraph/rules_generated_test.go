@@ -237,4 +237,6 @@ var compiledRules = [...]func(*graph, ssa.Type, ssa.Value, ssa.Value, ssa.Value)
 	(*graph).rule229,
 	(*graph).rule230,
 	(*graph).rule231,
+	(*graph).rule232,
+	(*graph).rule233,
 }
