@@ -36,6 +36,7 @@ type Assembler struct {
 	constants  []constant
 	pool       map[[16]byte]Label
 	out        abi.Code
+	listing    *Listing // unless nil
 }
 
 type label struct {
@@ -85,6 +86,7 @@ func (a *Assembler) run(quick bool) *abi.Code {
 	for i := 0; i < len(a.asides); i++ {
 		aside := a.asides[i]
 		a.Bind(aside.entry)
+		a.mark(MarkAside, f.Insts[aside.inst].Source)
 		if a.inst = aside.inst; aside.back == 0 {
 			a.EncodeTrap()
 		} else {
@@ -99,6 +101,7 @@ func (a *Assembler) encodeBlock(b ssa.BlockID) {
 		a.addGap(gap{padding: true})
 	}
 	a.Bind(Label(b))
+	a.markBlock(b)
 	a.encodeInsts(b)
 }
 
@@ -109,9 +112,11 @@ func (a *Assembler) encodeInsts(b ssa.BlockID) {
 		in := &f.Insts[a.inst]
 		for e := in.Edits; e != 0; e = f.Edits[e].Next {
 			if f.Edits[e].V != 0 {
+				a.markEdit(&f.Edits[e])
 				a.target.EncodeEdit(&f.Edits[e])
 			}
 		}
+		a.mark(MarkInst, in.Source)
 		switch ssa.Op(in.Op) {
 		case ssa.Param:
 		case ssa.Jump, ssa.Invoke:

@@ -51,6 +51,8 @@ type Options struct {
 	// Check proves the register allocation.
 	Check bool
 	Off   mechanism.Set
+	// Listing, if set, is filled in.
+	Listing *Listing
 }
 
 // Generator holds working arrays, for one goroutine.
@@ -80,6 +82,7 @@ func (g *Generator) Run(f *ssa.Func, options Options) (*abi.Code, error) {
 	} else if err := g.allocator.RunChecked(&g.machine, allocation); err != nil {
 		return nil, err
 	}
+	g.assembler.listing = options.Listing
 	return g.assembler.run(options.Quick), nil
 }
 

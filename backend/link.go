@@ -99,6 +99,7 @@ func (a *Assembler) link(quick bool) *abi.Code {
 		m.move(&r.offset)
 		a.target.Patch(code[r.offset:], a.address(r.to)-int32(r.offset))
 	}
+	a.finishListing()
 	return a.describe(code)
 }
 

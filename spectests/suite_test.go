@@ -17,6 +17,7 @@ var configurations = map[string]jit.CompileOption{
 	"default":   func(*engine.Options) {},
 	"quick":     func(o *engine.Options) { o.Compiler.Quick, o.GCStress = true, true },
 	"baseline":  func(o *engine.Options) { o.Compiler.BaselineCPU = true },
+	"avx2":      func(o *engine.Options) { o.Compiler.NoAVX512 = true },
 	"gc-stress": func(o *engine.Options) { o.GCStress = true },
 	"sandboxed": func(o *engine.Options) {
 		o.Compiler.BaselineCPU, o.Compiler.Fuel, o.Compiler.CanonicalNaNs = true, true, true

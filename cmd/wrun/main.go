@@ -32,6 +32,7 @@ func commands() []command {
 		{"wast", "FILE...", "Run .wast test scripts", []string{"wrun wast testsuite/*.wast"}, withoutFlags(runScripts)},
 		{"validate", "FILE...", "Check modules without running them", []string{"wrun validate app.wasm"}, withoutFlags(validate)},
 		{"inspect", "FILE", "List a module's imports, exports and features", []string{"wrun inspect app.wasm"}, withoutFlags(inspect)},
+		{"explore", "FILE", "Show a function's SSA after each pass, and its machine code", exploreExamples, setupExplore},
 		{"version", "", "Print wrun's version", nil, withoutFlags(version)},
 		{"help", "[COMMAND]", "Explain a command and its flags", []string{"wrun help run"}, withoutFlags(help)},
 	}

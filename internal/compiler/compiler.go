@@ -19,6 +19,8 @@ import (
 type Options struct {
 	// BaselineCPU ignores optional CPU features (x86-64-v2 only).
 	BaselineCPU bool
+	// NoAVX512 ignores only AVX-512, which most x86-64 machines lack.
+	NoAVX512 bool
 	// Disable names mechanisms to switch off, for measurement.
 	Disable []string
 	// Verify checks the IR after every pass, and the register allocation.
@@ -31,6 +33,21 @@ type Options struct {
 	Quick bool
 	// Observe, if set, sees each function after each pass.
 	Observe func(pass string, f *ssa.Func)
+	// ObserveCode, if set, sees each function's code, and the SSA that it was selected from.
+	ObserveCode func(*ssa.Func, *abi.Code, *backend.Listing)
+}
+
+// Identity describes all that generated code depends on, besides the module and the build.
+func (o Options) Identity() string {
+	o.Verify, o.Observe = false, nil
+	return fmt.Sprintf("%+v %v", o, o.features())
+}
+
+func (o Options) features() amd64.Features {
+	if o.BaselineCPU {
+		return 0
+	}
+	return amd64.HostFeatures()
 }
 
 // Compiler holds what all functions of a module share. It is safe for concurrent use.
@@ -47,9 +64,9 @@ func New(module *wasm.Module, layout *abi.Layout, options Options) (*Compiler, e
 	if err != nil {
 		return nil, err
 	}
-	c := &Compiler{options: options, off: off}
-	if !options.BaselineCPU {
-		c.features = amd64.HostFeatures()
+	c := &Compiler{options: options, off: off, features: options.features()}
+	if options.NoAVX512 {
+		c.features &^= amd64.AVX512
 	}
 	c.module = frontend.NewModule(module, layout, frontend.Options{Fuel: options.Fuel, CanonicalNaNs: options.CanonicalNaNs, Off: off})
 	return c, nil
@@ -60,6 +77,32 @@ func (c *Compiler) Function(index uint32) (*abi.Code, error) {
 	w := c.newJob()
 	w.translator.Function(c.module, &w.f, index, !c.options.Quick)
 	return w.finish(!c.options.Quick)
+}
+
+// Counted compiles a defined function quickly, with code that fills a profile. It finds
+// the address of the counters with locate, and must not outlive the profile.
+func (c *Compiler) Counted(index uint32, locate func([]uint32) abi.Address) (*abi.Code, *frontend.Profile, error) {
+	w := c.newJob()
+	profile := w.translator.Counted(c.module, &w.f, index, locate)
+	code, err := w.finish(false)
+	return code, profile, err
+}
+
+// Guided optimizes a defined function that has run. There is no code if the guide names
+// a loop that cannot be entered.
+func (c *Compiler) Guided(index uint32, guide frontend.Guide) (*abi.Code, error) {
+	w := c.newJob()
+	if !w.translator.Guided(c.module, &w.f, index, guide) {
+		return nil, nil
+	}
+	return w.finish(true)
+}
+
+// Resolver compiles the code that asks Go for a function on behalf of its stub.
+func (c *Compiler) Resolver() (*abi.Code, error) {
+	w := c.newJob()
+	w.translator.Resolver(c.module, &w.f)
+	return w.finish(false)
 }
 
 // Entry compiles the trampoline through which Go calls functions of a type.
@@ -115,7 +158,13 @@ func (w *job) finish(optimize bool) (code *abi.Code, err error) {
 	if w.after("expand"); w.err != nil {
 		return nil, w.err
 	}
-	code, err = w.generator.Run(f, backend.Options{Quick: !optimize, Check: w.options.Verify, Off: w.off})
+	options := backend.Options{Quick: !optimize, Check: w.options.Verify, Off: w.off}
+	if w.options.ObserveCode != nil {
+		options.Listing = new(backend.Listing)
+	}
+	if code, err = w.generator.Run(f, options); err == nil && options.Listing != nil {
+		w.options.ObserveCode(f, code, options.Listing)
+	}
 	w.Compiler = nil
 	idleJobs.Put(w)
 	return code, err

@@ -29,6 +29,7 @@ var Configurations = append([]Configuration{
 	Default,
 	Plain,
 	{"baseline", func(o *engine.Options) { o.Compiler.BaselineCPU = true }},
+	{"avx2", func(o *engine.Options) { o.Compiler.NoAVX512 = true }},
 	{"gc-stress", func(o *engine.Options) { o.GCStress = true }},
 	{"fuel", jit.WithFuel()},
 	{"canonical-nans", jit.WithCanonicalNaNs()},
