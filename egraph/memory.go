@@ -233,7 +233,14 @@ func (g *graph) isPromotable(at *location, b ssa.BlockID) bool {
 }
 
 func (g *graph) promote(load ssa.Value, at *location, id uint32) ssa.Value {
-	m, phi := &g.memory, g.newPhi(load, at, id)
+	m := &g.memory
+	// The search of recall is short, and a phi that it misses would be made again and again.
+	for _, made := range m.pending {
+		if made.block == m.versions[id].block && g.f.Insts[made.load].Offset() == at.offset {
+			return made.phi
+		}
+	}
+	phi := g.newPhi(load, at, id)
 	m.pending = append(m.pending, pendingPhi{phi, load, m.versions[id].block})
 	m.budget -= len(g.f.Args(phi))
 	return phi
