@@ -94,7 +94,8 @@ func (g *generator) tryTable() *node {
 func (g *generator) legacyTry() *node {
 	results := g.blockType().results
 	var delegate *label
-	if len(g.labels) > 0 && g.oneIn(4) {
+	// No specification says how delegate meets try_table, and V8 passes over it.
+	if len(g.labels) > 0 && !g.has(wasm.FeatureExceptions) && g.oneIn(3) {
 		delegate = g.target()
 	}
 	l := g.openLabel(results)
