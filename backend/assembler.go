@@ -18,6 +18,8 @@ const Always = 255
 type Assembler struct {
 	Func *mir.Func
 	Code []byte
+	// Far says that a label may be beyond Convention.Reach.
+	Far bool
 
 	target Target
 	layout
@@ -180,6 +182,32 @@ func (a *Assembler) Cases() (cases []uint32, usual int) {
 		}
 	}
 	return cases, usual
+}
+
+// maxComparedCases is the most cases that comparisons serve better than a table.
+const maxComparedCases = 3
+
+// TestCases handles the cases of the current Switch that are to be found by comparing its
+// index, which is at most highest. It reports whether a jump through Table must follow.
+func (a *Assembler) TestCases(highest int64, jumpIf func(n int, orAbove bool, to Label)) (needsTable bool) {
+	cases, usual := a.Cases()
+	last := len(cases) - 1
+	if last <= maxComparedCases {
+		for n := range last {
+			if cases[n] != cases[last] {
+				jumpIf(n, false, a.Successor(cases[n]))
+			}
+		}
+		a.Goto(a.Successor(cases[last]))
+		return false
+	}
+	if usual >= 0 {
+		jumpIf(usual, false, a.Successor(cases[usual]))
+	}
+	if highest > int64(last) {
+		jumpIf(last, true, a.Successor(cases[last]))
+	}
+	return true
 }
 
 // Table returns the label of the current Switch's table. Each entry is an int32, the

@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"fmt"
+
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/mechanism"
 	"github.com/wrun-project/wrun/mir"
@@ -42,6 +44,13 @@ type Convention struct {
 	Values [2][abi.RegisterValues]mir.Reg
 	// Code and CalleeContext carry the first operands of indirect calls.
 	Code, CalleeContext mir.Reg
+
+	// Prepare, if set, adapts an analyzed graph to the ISA. The quick tier does without.
+	Prepare func(*ssa.Func)
+	// Reach, if set, is how far a short reference spans. See Assembler.Far.
+	Reach int
+	// MaxSize, if set, bounds a function's bytes.
+	MaxSize int
 }
 
 // Options say how to generate code.
@@ -74,7 +83,9 @@ func NewGenerator(target Target) *Generator {
 
 // Run compiles a function that has no Alloc, Copy or Union. It changes the graph.
 func (g *Generator) Run(f *ssa.Func, options Options) (*abi.Code, error) {
-	prepare(f, options.Quick)
+	if prepare(f, options.Quick); !options.Quick && g.selector.convention.Prepare != nil {
+		g.selector.convention.Prepare(f)
+	}
 	g.selector.run(f, options)
 	allocation := regalloc.Options{Machine: &g.selector.convention.Machine, Local: options.Quick, Off: options.Off}
 	if !options.Check {
@@ -83,7 +94,24 @@ func (g *Generator) Run(f *ssa.Func, options Options) (*abi.Code, error) {
 		return nil, err
 	}
 	g.assembler.listing = options.Listing
-	return g.assembler.run(options.Quick), nil
+	return g.assemble(options.Quick)
+}
+
+// assemble assumes that short references reach, and starts again if they may not.
+func (g *Generator) assemble(quick bool) (*abi.Code, error) {
+	a, limits, slots := &g.assembler, g.selector.convention, g.machine.FrameSize
+	a.Far = false
+	code := a.run(quick)
+	if limits.Reach != 0 && len(code.Bytes) >= limits.Reach {
+		if a.Far, g.machine.FrameSize = true, slots; a.listing != nil {
+			a.listing.Marks = nil
+		}
+		code = a.run(quick)
+	}
+	if limits.MaxSize != 0 && len(code.Bytes) > limits.MaxSize {
+		return nil, fmt.Errorf("it needs %d bytes of machine code, and the limit is %d", len(code.Bytes), limits.MaxSize)
+	}
+	return code, nil
 }
 
 // prepare gives each edge into a join a block that can hold moves, and analyzes the graph.

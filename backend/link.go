@@ -2,7 +2,6 @@ package backend
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/wrun-project/wrun/internal/abi"
@@ -33,7 +32,7 @@ func (a *Assembler) sizeGaps(quick bool) {
 			case g.padding:
 				g.size = uint8(-(int32(g.offset) + shift) & (loopAlignment - 1))
 			case giveUp:
-				g.size = a.target.JumpSize(g.cond, math.MaxInt32/2)
+				g.size = a.target.JumpSize(g.cond, int32(len(a.Code)+loopAlignment*len(a.gaps)))
 			case round == 0:
 				g.size = a.target.JumpSize(g.cond, 0)
 			}

@@ -224,6 +224,15 @@ func (s *Selector) IsLocal(v ssa.Value) bool {
 	return int(v) < len(s.values) && s.values[v].block == s.block && s.values[v].epoch != 0
 }
 
+// InLoop reports whether the block in hand is known to be in a loop.
+func (s *Selector) InLoop() bool { return !s.options.Quick && s.Func.Flow.Nodes[s.block].Loop != 0 }
+
+// IsConstant reports whether a value is the constant n.
+func (s *Selector) IsConstant(v ssa.Value, n int64) bool {
+	in := s.Inst(v)
+	return in.Op == ssa.Const && in.Signed() == n
+}
+
 // IsSole reports whether a value is computed in this block for a single user, so that
 // merging it saves an instruction.
 func (s *Selector) IsSole(v ssa.Value) bool { return s.IsLocal(v) && s.values[v].uses == 1 }

@@ -182,31 +182,17 @@ func (e *encoder) choose(cond uint8, t ssa.Type, to, x, y mir.Reg) {
 	e.Bind(done)
 }
 
-// maxComparedCases is the most cases that comparisons serve better than a table.
-const maxComparedCases = 3
-
 func (e *encoder) encodeSwitch(in *mir.Inst, ops []mir.Operand) {
 	table, distance, index := ops[0].Reg, ops[1].Reg, ops[2].Reg
-	cases, usual := e.Cases()
-	last := len(cases) - 1
-	jumpIfCase := func(cond uint8, n int) {
-		e.opImm(withImm(groupCmp), direct(index), int64(n))
-		e.Jump(cond, e.Successor(cases[n]))
-	}
-	if last <= maxComparedCases {
-		for n := range last {
-			if cases[n] != cases[last] {
-				jumpIfCase(equal, n)
-			}
+	needsTable := e.TestCases(in.Imm, func(n int, orAbove bool, to backend.Label) {
+		if e.opImm(withImm(groupCmp), direct(index), int64(n)); orAbove {
+			e.Jump(aboveOrEqual, to)
+		} else {
+			e.Jump(equal, to)
 		}
-		e.Goto(e.Successor(cases[last]))
+	})
+	if !needsTable {
 		return
-	}
-	if usual >= 0 {
-		jumpIfCase(equal, usual)
-	}
-	if in.Imm > int64(last) {
-		jumpIfCase(aboveOrEqual, last)
 	}
 	e.op(lea|wide, table, labelled(e.Table()))
 	e.op(movsxd, distance, place{reg: mir.NoReg, base: table, index: index, scale: 2})

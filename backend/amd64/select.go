@@ -116,11 +116,6 @@ func (t *selector) immediate(v ssa.Value) (int64, bool) {
 	return in.Signed(), in.Op == ssa.Const && fitsInt32(in.Signed())
 }
 
-func (t *selector) isConstant(v ssa.Value, n int64) bool {
-	in := t.Inst(v)
-	return in.Op == ssa.Const && in.Signed() == n
-}
-
 // foldable reports whether a value is a load of its whole type that its user can perform.
 // The caller must be that user, or reach it through sole uses.
 func (t *selector) foldable(v ssa.Value) bool {

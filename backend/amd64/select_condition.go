@@ -43,7 +43,7 @@ func (t *selector) nonZero(v ssa.Value, owned bool) comparison {
 	negate := uint8(0)
 	for {
 		in := t.Inst(v)
-		if (in.Op != ssa.Eq && in.Op != ssa.Ne) || !t.IsLocal(v) || !t.isConstant(in.Args[1], 0) {
+		if (in.Op != ssa.Eq && in.Op != ssa.Ne) || !t.IsLocal(v) || !t.IsConstant(in.Args[1], 0) {
 			c := t.plainNonZero(v, owned)
 			c.cond ^= negate
 			return c
@@ -92,7 +92,7 @@ func (t *selector) testBits(and *ssa.Inst) comparison {
 // isBit reports whether a value is 1 shifted left, for this use alone.
 func (t *selector) isBit(v ssa.Value) bool {
 	shift := t.Sole(v, ssa.Shl)
-	return shift != nil && t.isConstant(shift.Args[0], 1)
+	return shift != nil && t.IsConstant(shift.Args[0], 1)
 }
 
 // comparisonOf returns the test that a comparison makes.
@@ -169,11 +169,11 @@ func (t *selector) selectByMask(v ssa.Value, cond *ssa.Inst, x, y ssa.Value) {
 	typ := t.Inst(v).Type
 	mask := t.NewDef(typ)
 	t.emitBinary((sse | map0F | 0xc2 | imm8).scalar(typ), false, floatPredicates[cond.Op], mask, t.Use(cond.Args[0]), t.sourceIf(cond.Args[1], false))
-	if t.isConstant(y, 0) {
+	if t.IsConstant(y, 0) {
 		t.emitBinary(andps, true, 0, t.Def(v), backend.UseOf(mask), register(t.Use(x)))
 		return
 	}
-	if t.isConstant(x, 0) {
+	if t.IsConstant(x, 0) {
 		t.emitBinary(andnps, false, 0, t.Def(v), backend.UseOf(mask), register(t.Use(y)))
 		return
 	}

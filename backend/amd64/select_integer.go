@@ -49,7 +49,7 @@ func (t *selector) selectInteger(v ssa.Value, in *ssa.Inst) {
 			t.selectArithmetic(groupOr, v, x, y)
 		}
 	case ssa.Xor:
-		if t.isConstant(y, -1) {
+		if t.IsConstant(y, -1) {
 			t.emitModify(not.sized(in.Type), 0, t.Def(v), t.UseLow(x))
 		} else {
 			t.selectArithmetic(groupXor, v, x, y)
@@ -187,7 +187,7 @@ func (t *selector) selectSub(v, x, y ssa.Value) {
 	typ := t.Inst(v).Type
 	if imm, ok := t.immediate(y); ok && imm != math.MinInt32 {
 		t.emitModify(withImm(groupAdd).sized(typ), -imm, t.Def(v), t.base(x))
-	} else if t.isConstant(x, 0) {
+	} else if t.IsConstant(x, 0) {
 		t.emitModify(neg.sized(typ), 0, t.Def(v), t.UseLow(y))
 	} else if !t.selectCarry(groupSbb, v, x, y) {
 		t.emitBinary(fromRM(groupSub).sized(typ), false, 0, t.Def(v), t.UseLow(x), t.source(y))
@@ -218,11 +218,11 @@ func (t *selector) selectMasking(v, mask, y ssa.Value) bool {
 	switch in := t.Inst(mask); {
 	case !t.IsSole(mask):
 		return false
-	case in.Op == ssa.Xor && t.isConstant(in.Args[1], -1):
+	case in.Op == ssa.Xor && t.IsConstant(in.Args[1], -1):
 		t.emitBinary(andn.sized(in.Type), false, 0, t.Def(v), t.UseLow(in.Args[0]), t.source(y))
-	case in.Op == ssa.Add && in.Args[0] == y && t.isConstant(in.Args[1], -1):
+	case in.Op == ssa.Add && in.Args[0] == y && t.IsConstant(in.Args[1], -1):
 		t.emitModify(blsr.sized(in.Type), 0, t.Def(v), t.UseLow(y))
-	case in.Op == ssa.Sub && in.Args[1] == y && t.isConstant(in.Args[0], 0):
+	case in.Op == ssa.Sub && in.Args[1] == y && t.IsConstant(in.Args[0], 0):
 		t.emitModify(blsi.sized(in.Type), 0, t.Def(v), t.UseLow(y))
 	default:
 		return false

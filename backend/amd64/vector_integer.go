@@ -215,7 +215,7 @@ func (t *selector) rotation(a, b ssa.Value) (x ssa.Value, l lane, n int64, ok bo
 	}
 	up, down := t.Inst(a), t.Inst(b)
 	n, ok = t.immediate(up.Args[1])
-	ok = ok && 0 < n && n < l.bits() && t.isConstant(down.Args[1], l.bits()-n) && up.Args[0] == down.Args[0]
+	ok = ok && 0 < n && n < l.bits() && t.IsConstant(down.Args[1], l.bits()-n) && up.Args[0] == down.Args[0]
 	return up.Args[0], l, n, ok && t.IsLocal(a) && t.IsLocal(b)
 }
 

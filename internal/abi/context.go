@@ -11,6 +11,10 @@ const RegisterValues = 8
 // ContextGuard is the unmapped gap between a context and its memory.
 const ContextGuard = 64 << 10
 
+// FieldsDistance is how far below the context pointer arm64 keeps a second pointer, from
+// which short offsets reach Context and the fields below it.
+const FieldsDistance = ContextGuard + 16<<10
+
 // Context is the part of an instance's state that every module has.
 type Context struct {
 	// Exit is the stub that hands a Request to Go.
@@ -20,7 +24,8 @@ type Context struct {
 	Trap Address
 	// Move is memmove(destination, source, length) and Fill is
 	// memset(destination, byte, length), on addresses that passed a bounds check.
-	// On amd64 they clobber only RAX, RBX, RCX, RDX, RSI, RDI, XMM0 to XMM7 and XMM15.
+	// On amd64 they clobber only RAX, RBX, RCX, RDX, RSI, RDI, XMM0 to XMM7 and XMM15,
+	// and on arm64 only X0 to X5, X16, X17 and V0 to V7.
 	Move, Fill Address
 	// Memory describes memory 0 where the module defines it.
 	Memory Memory
@@ -32,6 +37,8 @@ type Context struct {
 	Heap Address
 	// Instance identifies the instance to the runtime. Compiled code ignores it.
 	Instance uint64
+	// Ticks counts down in code that polls, which requests Yield once it is negative.
+	Ticks int64
 }
 
 // ContextOffset is where Context starts, relative to the context pointer.
@@ -46,6 +53,7 @@ const (
 	ContextMemory    = ContextOffset + int32(unsafe.Offsetof(Context{}.Memory))
 	ContextTypeIDs   = ContextOffset + int32(unsafe.Offsetof(Context{}.TypeIDs))
 	ContextTypeTable = ContextOffset + int32(unsafe.Offsetof(Context{}.TypeTable))
+	ContextTicks     = ContextOffset + int32(unsafe.Offsetof(Context{}.Ticks))
 	ContextHeap      = ContextOffset + int32(unsafe.Offsetof(Context{}.Heap))
 )
 
@@ -105,13 +113,22 @@ const StackSlotSize = 64 << 20
 // StackGuard is the least unmapped space below a stack. Larger frames probe.
 const StackGuard = 1 << 20
 
+// MaxCheckedFrame is the largest frame of code that checks the stack pointer. The check
+// follows the prologue, so there is this much room below Thread.StackLimit, and more.
+const MaxCheckedFrame = 2 << 20
+
+// PollTicks is what a Yield sets Context.Ticks to.
+const PollTicks = 1 << 16
+
 // MaxValueWords is the room for 1,000 values of type v128, and for the tag of a Throw.
 const MaxValueWords = 2002
 
 // Thread is the state of one guest stack. It fills the top of the stack's slot.
 type Thread struct {
 	// Runtime is for the stubs' own use. Compiled code ignores it.
-	Runtime [15]uint64
+	Runtime [14]uint64
+	// StackLimit is the lowest stack pointer that code which checks it may call with.
+	StackLimit Address
 	// Fuel counts down in metered code, which traps once it is negative.
 	Fuel   int64
 	Values [MaxValueWords]uint64
@@ -122,6 +139,7 @@ const ThreadOffset = 1 - int32(unsafe.Sizeof(Thread{}))
 
 // Offsets of Thread's fields from the last byte of the slot.
 const (
-	ThreadFuel   = ThreadOffset + int32(unsafe.Offsetof(Thread{}.Fuel))
-	ThreadValues = ThreadOffset + int32(unsafe.Offsetof(Thread{}.Values))
+	ThreadStackLimit = ThreadOffset + int32(unsafe.Offsetof(Thread{}.StackLimit))
+	ThreadFuel       = ThreadOffset + int32(unsafe.Offsetof(Thread{}.Fuel))
+	ThreadValues     = ThreadOffset + int32(unsafe.Offsetof(Thread{}.Values))
 )
