@@ -22,6 +22,7 @@ type Assembler struct {
 	Far bool
 
 	target Target
+	quick  bool
 	layout
 	// origin is the block being written, and block is that or one being copied into it.
 	origin, block, next ssa.BlockID
@@ -75,6 +76,7 @@ func (a *Assembler) run(quick bool) *abi.Code {
 	}
 	a.labels = reuse.Resized(a.labels, len(f.Blocks))
 	a.out = abi.Code{Calls: a.out.Calls[:0], Sites: a.out.Sites[:0], Handlers: a.out.Handlers[:0], StackMaps: a.out.StackMaps[:0]}
+	a.quick = quick
 	a.arrange(f, quick)
 
 	a.target.EncodePrologue()
@@ -168,59 +170,6 @@ func (a *Assembler) BranchTargets() (taken, other Label, negate bool) {
 	return yes, no, false
 }
 
-// Cases returns the table of the Switch that ends the current block, as ssa.Func.Cases
-// does, and the index that is likelier than all others together, or -1.
-func (a *Assembler) Cases() (cases []uint32, usual int) {
-	graph := a.Func.Graph
-	block := &graph.Blocks[a.block]
-	cases, usual = graph.Cases(&graph.Insts[block.Last()]), -1
-	if best := likeliestSucc(block); block.Succs[best].Chance > 0.5 && cases[len(cases)-1] != uint32(best) {
-		for i, succ := range cases {
-			if succ == uint32(best) {
-				return cases, i
-			}
-		}
-	}
-	return cases, usual
-}
-
-// maxComparedCases is the most cases that comparisons serve better than a table.
-const maxComparedCases = 3
-
-// TestCases handles the cases of the current Switch that are to be found by comparing its
-// index, which is at most highest. It reports whether a jump through Table must follow.
-func (a *Assembler) TestCases(highest int64, jumpIf func(n int, orAbove bool, to Label)) (needsTable bool) {
-	cases, usual := a.Cases()
-	last := len(cases) - 1
-	if last <= maxComparedCases {
-		for n := range last {
-			if cases[n] != cases[last] {
-				jumpIf(n, false, a.Successor(cases[n]))
-			}
-		}
-		a.Goto(a.Successor(cases[last]))
-		return false
-	}
-	if usual >= 0 {
-		jumpIf(usual, false, a.Successor(cases[usual]))
-	}
-	if highest > int64(last) {
-		jumpIf(last, true, a.Successor(cases[last]))
-	}
-	return true
-}
-
-// Table returns the label of the current Switch's table. Each entry is an int32, the
-// distance from the table to its block.
-func (a *Assembler) Table() Label {
-	l := &a.placed[a.block].table
-	if *l == 0 {
-		*l = a.NewLabel()
-		a.tables = append(a.tables, table{*l, a.block})
-	}
-	return *l
-}
-
 // Constant returns the label of 16 aligned bytes of data.
 func (a *Assembler) Constant(bytes [16]byte) Label {
 	l, ok := a.pool[bytes]
@@ -266,6 +215,14 @@ func (a *Assembler) addSite(v ssa.Value, faults bool) {
 func (a *Assembler) Accesses(v ssa.Value) {
 	if a.Func.Graph.Insts[v].Trap != abi.NoTrap {
 		a.addSite(v, true)
+	}
+}
+
+// AlignCall precedes a call made of one byte and a 4-byte displacement. In optimized code
+// it keeps the displacement within an aligned word, where it can be changed while it runs.
+func (a *Assembler) AlignCall() {
+	if !a.quick {
+		a.addGap(gap{padding: true, forCall: true})
 	}
 }
 

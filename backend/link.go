@@ -15,6 +15,7 @@ type gap struct {
 	cond    uint8
 	size    uint8
 	padding bool
+	forCall bool // the padding is that of AlignCall
 }
 
 const (
@@ -29,6 +30,10 @@ func (a *Assembler) sizeGaps(quick bool) {
 		shift, giveUp := int32(0), quick || round == maxRelaxations
 		for i := range a.gaps {
 			switch g := &a.gaps[i]; {
+			case g.forCall:
+				if g.size = uint8(-(int32(g.offset) + shift + 1) & 7); g.size > 3 {
+					g.size = 0
+				}
 			case g.padding:
 				g.size = uint8(-(int32(g.offset) + shift) & (loopAlignment - 1))
 			case giveUp:
@@ -125,8 +130,7 @@ func (a *Assembler) appendData(code []byte) []byte {
 	for _, t := range a.tables {
 		start := int32(len(code))
 		a.labels[t.label], a.block = label{offset: uint32(start)}, t.block
-		cases, _ := a.Cases()
-		for _, succ := range cases {
+		for _, succ := range a.cases() {
 			code = binary.LittleEndian.AppendUint32(code, uint32(a.address(a.Successor(succ))-start))
 		}
 	}

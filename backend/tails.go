@@ -15,8 +15,10 @@ import (
 const (
 	maxDispatchTail = 14
 	maxReturnTail   = 4
-	// minDispatchCases is how many successors make a Switch in a loop a dispatch.
+	// A Switch in a loop is a dispatch if it has enough successors. Encoding each copy takes
+	// time for every case, hence the upper limit.
 	minDispatchCases = 8
+	maxDispatchCases = 1024
 	// usualChance lets a tail continue through a Branch.
 	usualChance = 0.85
 	noTail      = 1 << 20
@@ -40,7 +42,7 @@ func (l *layout) spareAfter(graph *ssa.Func, b ssa.BlockID) int32 {
 	case ssa.Return:
 		return maxReturnTail
 	case ssa.Switch:
-		if len(block.Succs) >= minDispatchCases && graph.Flow.Nodes[b].Loop != 0 {
+		if len(block.Succs) >= minDispatchCases && len(graph.Cases(&graph.Insts[block.Last()])) <= maxDispatchCases && graph.Flow.Nodes[b].Loop != 0 {
 			return maxDispatchTail
 		}
 	case ssa.Jump, ssa.Branch:

@@ -86,9 +86,13 @@ func (a *Allocator) chooseEntry(b ssa.BlockID) {
 		a.saved = append(a.saved, held{c.v, r, !c.dirty})
 		c.v = 0
 	}
-	for i := range a.candidates {
-		if c := &a.candidates[i]; free.Has(c.reg) {
-			place(c, c.reg)
+	// A value keeps its register ahead of a phi that starts as its copy: that takes one
+	// move on the way in, and none on the way out.
+	for _, phis := range [...]bool{false, true} {
+		for i := range a.candidates {
+			if c := &a.candidates[i]; c.v != 0 && free.Has(c.reg) && (phis || c.share > 0.99 && !a.isPhiOf(c.v, b)) {
+				place(c, c.reg)
+			}
 		}
 	}
 	for i := range a.candidates {
