@@ -84,7 +84,9 @@ func classOf(t ssa.Type) int {
 // and returns the instructions after them.
 func (s *Selector) appendReceived(operands []mir.Operand, insts []ssa.Value, op ssa.Op) ([]mir.Operand, []ssa.Value) {
 	for ; s.Inst(insts[0]).Op == op; insts = insts[1:] {
-		if v := insts[0]; s.values[v].reg != 0 {
+		if v := insts[0]; s.values[v].reg != 0 && s.Inst(v).Imm == ssa.StubParam {
+			operands = append(operands, In(s.Def(v), s.convention.Code))
+		} else if s.values[v].reg != 0 {
 			operands = append(operands, In(s.Def(v), s.convention.Values[classOf(s.Inst(v).Type)][s.Inst(v).Imm]))
 		}
 	}

@@ -19,6 +19,7 @@ func (e engine) String() string { return e.name }
 // so its run time is that of hot code.
 var knownEngines = []engine{
 	{name: "wrun", goRunner: "wrun"},
+	{name: "wrun-optimized", goRunner: "wrun", env: []string{"WRUN_TIER=optimized"}},
 	{name: "wazero", goRunner: "wazero"},
 	{name: "wazy", goRunner: "wazy"},
 	{name: "wasmtime", goRunner: "wasmtime"},

@@ -17,16 +17,21 @@ func (t *Translator) callInstr() {
 	tail := in.Op.Info().Flags&wasm.HasTailCalls != 0
 	switch in.Op {
 	case wasm.Call, wasm.ReturnCall:
+		t.countCall(in.Index)
 		t.callTo(t.aimAtFunc(in.Index), t.m.wasm.FuncType(in.Index), tail)
 	case wasm.CallRef, wasm.ReturnCallRef:
 		t.callTo(t.aimAtRef(t.popNonNull(abi.TrapNullFunction)), &t.m.wasm.Types[in.Index], tail)
 	default:
+		if !tail && t.speculate(in.Index2, in.Index) {
+			return
+		}
+		t.sampleTarget(in.Index2, t.top(1)[0].value())
 		t.callTo(t.aimAtEntry(in.Index2, t.pop(), in.Index), &t.m.wasm.Types[in.Index], tail)
 	}
 }
 
 func (t *Translator) callTo(target callee, signature *wasm.DefType, tail bool) {
-	t.noteCall(signature)
+	unwinds := t.noteCall(target, signature)
 	if target.op == ssa.Call && !tail && t.tryInline(target.index) {
 		return
 	}
@@ -37,6 +42,9 @@ func (t *Translator) callTo(target callee, signature *wasm.DefType, tail bool) {
 		return
 	}
 	t.call(target.op, uint64(target.index), signature.Results)
+	if unwinds {
+		t.unwinding = t.top(1)[0].value()
+	}
 	t.mayThrow(t.labeled(0).handler)
 	if !t.optimize {
 		t.forget() // reading the variable again is cheaper than saving its value

@@ -18,6 +18,7 @@ type control struct {
 	serial   uint32 // new for each arm
 
 	// pending is where the next arm begins: an if's else, or a try's matching of tags.
+	// For a loop it is the block that reports it as hot.
 	pending ssa.BlockID
 	saved   uint32 // where an if's parameters start in Translator.saved
 	// handler is the control that catches what its instructions throw, or zero.
@@ -64,6 +65,7 @@ func (t *Translator) control() {
 func (t *Translator) start(b ssa.BlockID) {
 	t.rank++
 	t.block, t.dead, t.f.Blocks[b].Rank = b, false, t.rank
+	t.flow = 0
 	t.forget()
 }
 
@@ -150,11 +152,18 @@ func (t *Translator) openBlock() *control {
 
 func (t *Translator) openLoop() {
 	params, _ := t.m.wasm.BlockSignature(t.in.Block)
+	passesThrough := t.approachLoop()
 	c := t.openControl(wasm.Loop, len(params), params)
+	c.pos = t.pos
 	t.jump(t.carry(c))
 	t.arrive(c)
+	if passesThrough {
+		t.skipToLoop()
+	}
 	t.loops++
-	t.findDispatch(c)
+	if t.findDispatch(c); !t.resumable { // whose loop every call passes; see threadJump
+		t.countIteration(c)
+	}
 }
 
 func (t *Translator) openIf() {
@@ -163,7 +172,7 @@ func (t *Translator) openIf() {
 	c.saved, t.saved = uint32(len(t.saved)), append(t.saved, t.stack[c.height:]...)
 	then := t.f.NewBlock()
 	c.pending = t.f.NewBlock()
-	t.branch(condition, then, c.pending, then)
+	t.sourceBranch(condition, then, c.pending, then)
 }
 
 // endArm sends the end of an arm, if it is reached, to the end of its construct.
@@ -252,7 +261,12 @@ func (t *Translator) br(c *control) {
 func (t *Translator) brIf(c *control, condition ssa.Value) {
 	label := t.carry(c)
 	t.noteBranch(label, condition)
-	t.jumpIf(condition, label)
+	if condition == t.unwinding {
+		t.jump(label)
+	} else {
+		next := t.f.NewBlock()
+		t.sourceBranch(condition, label, next, next)
+	}
 }
 
 func (t *Translator) brTable() {
@@ -293,7 +307,9 @@ func (t *Translator) switchOn(index ssa.Value) {
 		t.jump(t.succs[0])
 		return
 	}
+	t.countCases(index)
 	t.terminate(ssa.Switch, index, t.succs...)
 	t.inst(t.f.Blocks[t.block].Last()).Imm = t.f.NewCases(t.cases)
+	t.weighCases()
 	t.dead = true
 }

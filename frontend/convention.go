@@ -1,6 +1,8 @@
 package frontend
 
 import (
+	"slices"
+
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
@@ -141,4 +143,20 @@ func (t *Translator) forwarder(index uint32) {
 	t.call(ssa.CallRef, 0, signature.Results)
 	t.pass(signature.Results)
 	t.exit(ssa.Return, 0)
+}
+
+// Resolver resets f and fills it with the code that a function's stub leads to until the
+// function is compiled. It holds whatever is in the argument registers as plain bits,
+// which is sound because no collection can happen during its request. Arguments in
+// Values are safe too: they come after at least abi.RegisterValues words.
+func (t *Translator) Resolver(m *Module, f *ssa.Func) {
+	t.reset(m, f, false)
+	types := slices.Repeat([]wasm.ValType{wasm.I64, wasm.V128}, abi.RegisterValues)
+	t.receive(ssa.Param, 0, types)
+	index := t.unary(ssa.Param, ssa.I64, 0)
+	t.inst(index).Imm = ssa.StubParam
+	t.request(abi.Resolve, immutable, index)
+	t.args = append(t.args, t.answer(ssa.I64))
+	t.pass(types)
+	t.exit(ssa.TailCallIndirect, 0)
 }

@@ -12,5 +12,9 @@
 // registers, the matching of exceptions, and fuel.
 //
 // Two optimizations need Wasm's structure and so happen during translation:
-// inlining (inline.go) and the threading of dispatch loops (thread.go).
+// inlining (inline.go, multiply.go) and the threading of Go's dispatch loops (thread.go,
+// unwinding.go).
+//
+// For tiering, count.go makes quick code fill a Profile, guide.go optimizes with one,
+// and loop_entry.go moves a running call from the one to the other.
 package frontend

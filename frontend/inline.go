@@ -14,7 +14,12 @@ import (
 // most where the callee is a leaf and the call is in a loop.
 
 // inlineLimits holds the largest body in bytes, by whether the call is in a loop.
-var inlineLimits = [2]struct{ leaf, caller int }{{leaf: 80, caller: 32}, {leaf: 400, caller: 100}}
+var inlineLimits = [2]inlineLimit{{leaf: 80, caller: 32}, {leaf: 400, caller: 100}}
+
+// These replace them for a call that a profile shows to be hot, or never to run.
+var hotInlineLimits, idleInlineLimits = inlineLimit{leaf: 600, caller: 300}, inlineLimit{leaf: 24}
+
+type inlineLimit struct{ leaf, caller int }
 
 const (
 	maxInlineDepth  = 4
@@ -28,6 +33,11 @@ func (t *Translator) worthInlining(index uint32) bool {
 	callee, limits := &t.m.wasm.Funcs[index], inlineLimits[0]
 	if t.loops > 0 && !t.resumable { // whose one loop says nothing
 		limits = inlineLimits[1]
+	}
+	if times, known := t.timesCalled(); known && times >= t.hotCount {
+		limits = hotInlineLimits
+	} else if known && times == 0 {
+		limits = idleInlineLimits
 	}
 	limit := limits.leaf
 	if len(callee.Callees) > 0 || callee.Flags&wasm.CallsIndirect != 0 {
@@ -84,6 +94,8 @@ func (t *Translator) inlineBody(index uint32) bool {
 	t.allowance -= len(t.m.wasm.Funcs[index].Body)
 	t.recordInlined(index)
 	t.depth++
+	times, _ := t.timesCalled()
+	t.guidance = t.guidanceFor(index, times)
 	t.enter(index, reader)
 	for local := len(t.m.wasm.FuncType(index).Params); local < len(t.localTypes); local++ {
 		t.setLocal(uint32(local), t.f.Zero(t.m.typeOf(t.localTypes[local])))

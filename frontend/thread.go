@@ -31,15 +31,20 @@ type threading struct {
 	loop uint32
 	// resumable says that the function follows Go's convention. It is entered with the
 	// case to resume at, which is zero unless its goroutine was suspended, and returns
-	// whether it is being suspended. This decides only which paths count as rare.
+	// whether it is being suspended. Only guesses depend on that being so.
 	resumable bool
 	entered   bool // its first br_table is past
+	// unwinding is the last result that was proven not to be zero.
+	unwinding ssa.Value
 }
 
 const (
 	dispatchFuel = 2 // for the local.get and the br_table
 	resumeWeight = 1.0 / 65536
 )
+
+// threads holds in both tiers, so that quick code counts the edges that optimized code has.
+func (t *Translator) threads() bool { return !t.m.options.Off.Has(mechanism.Thread) }
 
 // isResumable recognizes Go's signature and its prologue, which caches the stack pointer.
 func (t *Translator) isResumable(index uint32, reader wasm.Reader) bool {
@@ -62,7 +67,7 @@ func (t *Translator) skipBlocks(reader *wasm.Reader) wasm.Opcode {
 
 // findDispatch looks ahead from the start of a loop.
 func (t *Translator) findDispatch(loop *control) {
-	if !t.uses(mechanism.Thread) || len(loop.carried) > 0 {
+	if !t.threads() || len(loop.carried) > 0 {
 		return
 	}
 	if reader := t.reader; t.skipBlocks(&reader) == wasm.LocalGet {
@@ -102,27 +107,44 @@ func (t *Translator) threadJump(loop *control) bool {
 	selector := &t.variables[t.firstLocal+d.selector]
 	index, ok := t.known(selector.value)
 	if !ok || selector.epoch != t.epoch {
+		if t.resumable {
+			t.countIteration(loop)
+		}
 		return false
+	}
+	target := t.targets[d.first+min(uint32(index), d.count-1)]
+	if backwards := t.f.Blocks[target].Rank != 0; backwards {
+		t.countIteration(loop)
 	}
 	if t.m.options.Fuel {
 		t.charge(dispatchFuel)
 	}
-	t.jump(t.targets[d.first+min(uint32(index), d.count-1)])
+	t.jump(target)
 	return true
 }
 
 // noteBranch marks the way out that a resumable function takes when a callee is suspended.
 func (t *Translator) noteBranch(label ssa.BlockID, condition ssa.Value) {
-	if t.resumable && t.inst(condition).Op == ssa.Result {
+	if t.unwinds(condition) {
 		t.f.Blocks[label].Cold = true
 	}
 }
 
-// noteCall marks the rare calls of a resumable function. Its own conditions only jump,
-// so a call inside an if grows the stack or reports a nil pointer. A callee that takes
-// no case to resume at, nor anything else, is the collector's write barrier.
-func (t *Translator) noteCall(signature *wasm.DefType) {
-	if t.resumable && (t.labeled(0).op == wasm.If || len(signature.Params) == 0) {
+func (t *Translator) unwinds(condition ssa.Value) bool {
+	return t.resumable && t.inst(condition).Op == ssa.Result
+}
+
+// noteCall marks the rare calls of a resumable function, and reports whether the callee
+// always unwinds. The function's own conditions only jump, so a call inside an if grows
+// the stack or reports a nil pointer. A callee that takes no case to resume at, nor
+// anything else, is the collector's write barrier.
+func (t *Translator) noteCall(target callee, signature *wasm.DefType) (unwinds bool) {
+	if !t.resumable {
+		return false
+	}
+	unwinds = target.op == ssa.Call && t.m.unwinds(target.index)
+	if unwinds || t.labeled(0).op == wasm.If || len(signature.Params) == 0 {
 		t.f.Blocks[t.block].Cold = true
 	}
+	return unwinds
 }

@@ -33,6 +33,11 @@ type Translator struct {
 	allowance int           // bytes left to inline
 	unpaid    uint64        // instructions since fuel was last charged
 
+	counting
+	profiles func(index uint32) *Profile
+	hotCount float32 // of a call, in the function's own profile
+	entry    loopEntry
+
 	args       []ssa.Value
 	cases      []uint32
 	succs      []ssa.BlockID
@@ -47,6 +52,7 @@ type frame struct {
 	outermost  int    // the control that stands for the body
 	depth      int    // of inlining
 	threading
+	guidance
 }
 
 // operand is a value on the stack, with what its Wasm type proves of it.
@@ -94,6 +100,11 @@ func (t *Translator) drop(n int) { t.stack = t.stack[:len(t.stack)-n] }
 // ssa.Promoter and the optimizer.
 func (t *Translator) Function(m *Module, f *ssa.Func, index uint32, optimize bool) {
 	t.reset(m, f, optimize)
+	t.function(index)
+}
+
+func (t *Translator) function(index uint32) {
+	m, f := t.m, t.f
 	if index < m.wasm.ImportedFuncs {
 		t.forwarder(index)
 		return
@@ -103,13 +114,20 @@ func (t *Translator) Function(m *Module, f *ssa.Func, index uint32, optimize boo
 	}
 	signature := m.wasm.FuncType(index)
 	t.pos, t.allowance = m.wasm.Funcs[index].Offset, inlineAllowance(&m.wasm.Funcs[index])
-	t.receive(ssa.Param, 0, signature.Params)
-	t.fetch(signature.Params, inMemory)
-	t.enter(index, t.readLocals(index))
+	if len(t.entry.path) > 0 {
+		t.takeOver(index)
+	} else {
+		t.receive(ssa.Param, 0, signature.Params)
+		t.fetch(signature.Params, inMemory)
+		t.enter(index, t.readLocals(index))
+	}
+	t.beginGuidance()
+	t.countEntry()
 	t.body()
 	if !t.dead {
 		t.leave(signature.Results)
 	}
+	t.emitReports()
 	t.zeroAtEntry(t.unset)
 }
 
@@ -120,6 +138,7 @@ func (t *Translator) reset(m *Module, f *ssa.Func, optimize bool) {
 	t.m, t.optimize, t.dead = m, optimize, false
 	t.stack, t.controls, t.saved, t.args = t.stack[:0], t.controls[:0], t.saved[:0], t.args[:0]
 	t.variables, t.unset, t.targets = t.variables[:0], t.unset[:0], t.targets[:0]
+	t.counting, t.profiles, t.entry = counting{sites: t.sites[:0], reports: t.reports[:0]}, nil, loopEntry{}
 	t.rank, t.serial, t.epoch, t.loops, t.unpaid = 0, 0, 1, 0, 0
 }
 
@@ -136,7 +155,7 @@ func (t *Translator) readLocals(index uint32) wasm.Reader {
 func (t *Translator) enter(index uint32, reader wasm.Reader) {
 	signature := t.m.wasm.FuncType(index)
 	t.reader, t.index, t.firstLocal, t.outermost = reader, index, uint32(len(t.variables)), len(t.controls)
-	t.threading = threading{resumable: t.uses(mechanism.Thread) && t.isResumable(index, reader)}
+	t.threading = threading{resumable: t.threads() && t.isResumable(index, reader)}
 	t.openControl(wasm.Block, len(signature.Params), signature.Results)
 	for _, typ := range t.localTypes {
 		t.newVariable(typ)

@@ -29,8 +29,35 @@ func WithCanonicalNaNs() CompileOption {
 	return func(o *engine.Options) { o.Compiler.CanonicalNaNs = true }
 }
 
-// Compile validates and compiles a module in the binary format. A module that is
-// refused gives a *[wasm.Error]. The module keeps binary, which must not change.
+// Tier says when and how well functions are compiled. It changes no result.
+type Tier = engine.Tier
+
+// The tiers.
+const (
+	// TierAuto, the default, compiles each function quickly at its first call, and
+	// optimizes the hot ones in the background.
+	TierAuto = engine.TierAuto
+	// TierQuick compiles each function at its first call, and never optimizes.
+	TierQuick = engine.TierQuick
+	// TierOptimized optimizes every function before [Compile] returns.
+	TierOptimized = engine.TierOptimized
+)
+
+// WithTier selects a tier.
+func WithTier(tier Tier) CompileOption {
+	return func(o *engine.Options) { o.Tier = tier }
+}
+
+// WithCache keeps optimized code in a folder, so that later processes start with it.
+// Whoever can write there as this user can run any code in those processes. A folder
+// that is damaged or cannot be written only loses the gain.
+func WithCache(folder string) CompileOption {
+	return func(o *engine.Options) { o.Cache.Path = folder }
+}
+
+// Compile validates a module in the binary format, and compiles what its [Tier] asks
+// for. A module that is refused gives a *[wasm.Error]. The module keeps binary, which
+// must not change.
 func Compile(binary []byte, options ...CompileOption) (*Module, error) {
 	settings := engine.DefaultOptions()
 	for _, option := range options {
@@ -45,6 +72,11 @@ func (m *Module) Close() error {
 	m.vm().Close()
 	return nil
 }
+
+// SaveCache writes the code that has been optimized so far, if the module was compiled
+// [WithCache]. That also happens now and then, and when the code is freed, but without
+// a report of failure.
+func (m *Module) SaveCache() error { return m.vm().SaveCache() }
 
 // Name returns the name in the module's name section, or "".
 func (m *Module) Name() string { return m.vm().Wasm().Name() }

@@ -14,11 +14,14 @@ const scriptTimeout = 2 * time.Minute
 
 // configurations are the ways in which the suite is compiled and run.
 var configurations = map[string]jit.CompileOption{
-	"default":   func(*engine.Options) {},
-	"quick":     func(o *engine.Options) { o.Compiler.Quick, o.GCStress = true, true },
-	"baseline":  func(o *engine.Options) { o.Compiler.BaselineCPU = true },
-	"avx2":      func(o *engine.Options) { o.Compiler.NoAVX512 = true },
-	"gc-stress": func(o *engine.Options) { o.GCStress = true },
+	"default":     func(*engine.Options) {},
+	"quick":       func(o *engine.Options) { o.Compiler.Quick, o.GCStress = true, true },
+	"baseline":    func(o *engine.Options) { o.Compiler.BaselineCPU = true },
+	"avx2":        func(o *engine.Options) { o.Compiler.NoAVX512 = true },
+	"lazy-quick":  jit.WithTier(jit.TierQuick),
+	"auto":        jit.WithTier(jit.TierAuto),
+	"hot-at-once": func(o *engine.Options) { o.Tier, o.HotAfter, o.GCStress = engine.TierAuto, 1, true },
+	"gc-stress":   func(o *engine.Options) { o.GCStress = true },
 	"sandboxed": func(o *engine.Options) {
 		o.Compiler.BaselineCPU, o.Compiler.Fuel, o.Compiler.CanonicalNaNs = true, true, true
 	},

@@ -37,6 +37,10 @@ const (
 	TheThread
 )
 
+// StubParam is the Imm of the Param that holds a function's index after its stub has run.
+// It arrives in the register that indirect calls use for their target.
+const StubParam = abi.RegisterValues
+
 // Reset empties the function, leaving an entry block.
 func (f *Func) Reset() {
 	f.Insts = append(f.Insts[:0], Inst{}, Inst{Op: Context, Type: I64}, Inst{Op: Thread, Type: I64})

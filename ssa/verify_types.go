@@ -132,7 +132,7 @@ func checkTypes(f *Func, v Value) string {
 func checkDetails(f *Func, in *Inst, operand Type) string {
 	switch in.Op {
 	case Param, Result:
-		if in.Imm >= abi.RegisterValues {
+		if in.Imm >= abi.RegisterValues && (in.Op != Param || in.Imm != StubParam || in.Type != I64) {
 			return "is past the registers"
 		}
 	case GetVar, SetVar:

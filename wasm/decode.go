@@ -65,7 +65,10 @@ func (d *decoder) validating(pos int) bool {
 	return d.err == nil && d.check.err == nil
 }
 
-const magic = "\x00asm"
+const (
+	magic      = "\x00asm"
+	headerSize = 8
+)
 
 // lookalikes are files that are often given in place of a module, by their first bytes.
 var lookalikes = [...]struct{ prefix, what string }{
@@ -90,7 +93,7 @@ func describeNonModule(data []byte) string {
 }
 
 func (d *decoder) header() {
-	const headerSize, componentLayer = 8, 1
+	const componentLayer = 1
 	switch data := d.code; {
 	case len(data) == 0:
 		d.fail(Malformed, 0, "unexpected end: the file is empty")

@@ -71,6 +71,7 @@ func (e *encoder) encodeCall(in *mir.Inst) {
 	case ssa.Return:
 		e.Code = append(e.Code, 0xc3)
 	case ssa.Call, ssa.TailCall:
+		e.AlignCall()
 		e.Code = append(e.Code, relative)
 		e.DirectCall(uint32(in.Imm))
 		e.Code = appendInt32(e.Code, 0)

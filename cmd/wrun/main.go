@@ -29,7 +29,8 @@ type console struct {
 func commands() []command {
 	return []command{
 		{"run", "FILE [ARG...]", "Run a .wasm or .wat file", runExamples, setupRun},
-		{"wast", "FILE...", "Run .wast test scripts", []string{"wrun wast testsuite/*.wast"}, withoutFlags(runScripts)},
+		{"compile", "FILE...", "Optimize whole modules into the code cache", compileExamples, setupCompile},
+		{"wast", "FILE...", "Run .wast test scripts", []string{"wrun wast testsuite/*.wast"}, setupScripts},
 		{"validate", "FILE...", "Check modules without running them", []string{"wrun validate app.wasm"}, withoutFlags(validate)},
 		{"inspect", "FILE", "List a module's imports, exports and features", []string{"wrun inspect app.wasm"}, withoutFlags(inspect)},
 		{"explore", "FILE", "Show a function's SSA after each pass, and its machine code", exploreExamples, setupExplore},

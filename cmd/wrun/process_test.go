@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"syscall"
 	"testing"
+
+	"github.com/wrun-project/wrun/internal/goguest"
 )
 
 const beWrun = "WRUN_TEST_BE_WRUN"
@@ -19,7 +21,10 @@ func TestMain(m *testing.M) {
 	if os.Getenv(beWrun) != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	cache := must(os.MkdirTemp("", "wrun-cache"))
+	defer os.RemoveAll(cache)
+	os.Setenv("WRUN_CACHE_DIR", cache)
+	m.Run()
 }
 
 func must[T any](value T, err error) T {
@@ -33,7 +38,7 @@ func must[T any](value T, err error) T {
 func start(t *testing.T, args ...string) (*exec.Cmd, io.ReadCloser) {
 	enterFixtures(t)
 	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{"--timeout", "1m"}, args...)...)
-	cmd.Env = append(os.Environ(), beWrun+"=1")
+	cmd.Env = append(os.Environ(), beWrun+"=1", "WRUN_VERIFY=0")
 	output := must(cmd.StdoutPipe())
 	cmd.Stderr = cmd.Stdout
 	if err := cmd.Start(); err != nil {
@@ -63,15 +68,39 @@ func TestClosedPipe(t *testing.T) {
 	wantSignal(t, cmd, syscall.SIGPIPE)
 }
 
-func TestListen(t *testing.T) {
-	cmd, output := start(t, "--listen", ":0", "server.wat")
+// serve starts a guest with a listener, and returns a function that connects to it.
+func serve(t *testing.T, module string) (*exec.Cmd, func() net.Conn) {
+	cmd, output := start(t, "--listen", ":0", module)
 	var port int
 	if _, err := fmt.Fscanf(output, "wrun: listening on port %d\n", &port); err != nil {
 		t.Fatal(err)
 	}
-	conn := must(net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)))
-	defer conn.Close()
-	if reply, err := string(must(io.ReadAll(conn))), cmd.Wait(); reply != "made" || err != nil {
+	return cmd, func() net.Conn {
+		conn := must(net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)))
+		t.Cleanup(func() { conn.Close() })
+		return conn
+	}
+}
+
+func TestListen(t *testing.T) {
+	cmd, dial := serve(t, "server.wat")
+	if reply, err := string(must(io.ReadAll(dial()))), cmd.Wait(); reply != "made" || err != nil {
 		t.Errorf("got %q, %v", reply, err)
+	}
+}
+
+func TestGoGuestServesConnectionsInTurn(t *testing.T) {
+	cmd, dial := serve(t, goguest.Build(t, "./testdata/echo"))
+	conns := []net.Conn{dial(), dial(), dial()}
+	for i := range 12 {
+		conn, echoed := conns[(11-i)%3], -1
+		fmt.Fprintln(conn, i)
+		if _, err := fmt.Fscanln(conn, &echoed); echoed != i {
+			t.Fatalf("sent %d, got %d, %v", i, echoed, err)
+		}
+	}
+	fmt.Fprintln(conns[0], "quit")
+	if err := cmd.Wait(); err != nil {
+		t.Error(err)
 	}
 }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
+	"github.com/wrun-project/wrun/internal/engine"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/wasi"
 )
@@ -17,6 +19,8 @@ type execution struct {
 	console
 	source   *source
 	instance *jit.Instance
+	options  []jit.Option // for every instance
+	modules  []*jit.Module
 	laps     []lap
 	lapStart time.Time
 }
@@ -26,7 +30,7 @@ type lap struct {
 	took time.Duration
 }
 
-func (f *runFlags) run(c console, operands []string) error {
+func (f *runFlags) run(c console, operands []string) (err error) {
 	if len(operands) == 0 {
 		return usagef("there is no FILE to run")
 	}
@@ -37,7 +41,18 @@ func (f *runFlags) run(c console, operands []string) error {
 		defer cancel()
 	}
 	e := &execution{runFlags: f, console: c, lapStart: time.Now()}
-	err := e.execute(ctx, operands[0], operands[1:])
+	if f.profile != "" {
+		profiler, problem := newProfiler(f.profile)
+		if problem != nil {
+			return problem
+		}
+		e.options = append(e.options, profiler.attach)
+		defer func() { err = cmp.Or(profiler.finish(), err) }()
+	}
+	err = e.execute(ctx, operands[0], operands[1:])
+	for _, module := range e.modules {
+		_ = module.SaveCache() // a cache that cannot be written is only slower
+	}
 	if f.stats && e.instance != nil {
 		e.printStats(c.stderr)
 	}
@@ -49,7 +64,7 @@ func (e *execution) execute(ctx context.Context, path string, args []string) (er
 		return err
 	}
 	e.lap("load")
-	module, err := e.source.compile(e.compileOptions()...)
+	module, err := e.compile(e.source)
 	if err != nil {
 		return err
 	}
@@ -66,7 +81,7 @@ func (e *execution) execute(ctx context.Context, path string, args []string) (er
 	if err != nil {
 		return err
 	}
-	if e.instance, err = system.Instantiate(ctx, module, imports); err != nil {
+	if e.instance, err = system.Instantiate(ctx, module, imports, e.options...); err != nil {
 		return e.explain(e.source, err)
 	}
 	e.lap("instantiate")
@@ -83,12 +98,21 @@ func (e *execution) execute(ctx context.Context, path string, args []string) (er
 	return nil
 }
 
-func (e *execution) compileOptions() (options []jit.CompileOption) {
-	if e.config.Limits.Fuel != 0 {
-		options = append(options, jit.WithFuel())
+func (e *execution) compile(s *source) (*jit.Module, error) {
+	module, err := s.compile(e.compileOptions()...)
+	if err == nil {
+		e.modules = append(e.modules, module)
 	}
-	if e.config.Deterministic {
-		options = append(options, jit.WithCanonicalNaNs())
+	return module, err
+}
+
+func (e *execution) compileOptions() []jit.CompileOption {
+	options := append(codeOptions(e.config.Limits.Fuel != 0, e.config.Deterministic), e.tier...)
+	if folder, err := cacheFolder(); err == nil && !e.noCache {
+		options = append(options, jit.WithCache(folder))
+	}
+	if e.perfMap {
+		options = append(options, func(o *engine.Options) { o.PerfMap = true })
 	}
 	return options
 }
@@ -121,11 +145,11 @@ func (e *execution) instantiatePreloads(ctx context.Context, system *wasi.System
 		if err != nil {
 			return nil, err
 		}
-		module, err := source.compile(e.compileOptions()...)
+		module, err := e.compile(source)
 		if err != nil {
 			return nil, err
 		}
-		instance, err := system.Instantiate(ctx, module, imports)
+		instance, err := system.Instantiate(ctx, module, imports, e.options...)
 		if err != nil {
 			return nil, e.explain(source, err)
 		}

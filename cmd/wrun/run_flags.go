@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/wasi"
 )
 
@@ -33,6 +34,10 @@ type runFlags struct {
 	addresses []netip.AddrPort
 	trace     bool
 	stats     bool
+	tier      []jit.CompileOption
+	noCache   bool
+	profile   string
+	perfMap   bool
 }
 
 type preload struct{ name, path string }
@@ -51,8 +56,12 @@ func setupRun(flags *flag.FlagSet) action {
 	flags.IntVar(&f.config.MaxThreads, "max-threads", defaultMaxThreads,
 		fmt.Sprintf("let a wasi-threads program start `N` threads (default %d)", defaultMaxThreads))
 	flags.BoolVar(&f.config.Deterministic, "deterministic", false, "use virtual clocks, fixed random bytes and canonical NaNs")
+	declareTier(flags, &f.tier)
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the code cache")
 	flags.BoolVar(&f.trace, "trace-wasi", false, "print each WASI call to standard error")
 	flags.BoolVar(&f.stats, "stats", false, "print times and memory use to standard error")
+	flags.StringVar(&f.profile, "profile", "", "write a pprof profile of the guest to `FILE`")
+	flags.BoolVar(&f.perfMap, "perf-map", false, "name the guest's functions for Linux's perf, in /tmp/perf-PID.map")
 	return f.run
 }
 

@@ -2,18 +2,26 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 
+	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/spectests"
 	"github.com/wrun-project/wrun/wasm"
 )
 
+func setupScripts(flags *flag.FlagSet) action {
+	var options []jit.CompileOption
+	declareTier(flags, &options)
+	return func(c console, paths []string) error { return runScripts(c, paths, options) }
+}
+
 // runScripts counts a script that cannot be read or parsed as one failed command.
-func runScripts(c console, paths []string) error {
+func runScripts(c console, paths []string, options []jit.CompileOption) error {
 	if len(paths) == 0 {
 		return usagef("there is no FILE to run")
 	}
-	runner := spectests.Runner{Output: c.stdout}
+	runner := spectests.Runner{Output: c.stdout, CompileOptions: options}
 	var total spectests.Report
 	for _, path := range paths {
 		report, err := runner.RunFile(context.Background(), path)

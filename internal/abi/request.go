@@ -31,6 +31,13 @@ const (
 	ArrayInitData // type, segment, array, destination, source, length
 	ArrayInitElem // type, segment, array, destination, source, length
 
+	// These two change nothing but the first words of Values, and never collect.
+	Resolve // function -> its code
+	Hot     // function, position of a loop or zero -> code that takes over there, or zero
+
+	// Yield lets Go run, and may end the call. It leaves Values alone, and never collects.
+	Yield
+
 	// HostCall + i calls the host function bound to imported function i.
 	HostCall Request = 64
 )

@@ -20,7 +20,7 @@ type Configuration struct {
 
 // The configurations with every mechanism on, and off.
 var (
-	Default = Configuration{"default", func(*engine.Options) {}}
+	Default = Configuration{"default", jit.WithTier(jit.TierOptimized)}
 	Plain   = Configuration{"plain", without(mechanism.Names...)}
 )
 
@@ -28,6 +28,10 @@ var (
 var Configurations = append([]Configuration{
 	Default,
 	Plain,
+	{"auto", jit.WithTier(jit.TierAuto)},
+	{"quick", jit.WithTier(jit.TierQuick)},
+	{"hot-at-once", hotAfter(1)},
+	{"hot-later", hotAfter(20)},
 	{"baseline", func(o *engine.Options) { o.Compiler.BaselineCPU = true }},
 	{"avx2", func(o *engine.Options) { o.Compiler.NoAVX512 = true }},
 	{"gc-stress", func(o *engine.Options) { o.GCStress = true }},
@@ -35,13 +39,20 @@ var Configurations = append([]Configuration{
 	{"canonical-nans", jit.WithCanonicalNaNs()},
 }, eachMechanismOff()...)
 
+// hotAfter optimizes each function, and enters its loops, after some calls or iterations.
+func hotAfter(ticks uint32) jit.CompileOption {
+	return func(o *engine.Options) { o.Tier, o.HotAfter = engine.TierAuto, ticks }
+}
+
 func without(mechanisms ...string) jit.CompileOption {
 	return func(o *engine.Options) { o.Compiler.Disable = mechanisms }
 }
 
 func eachMechanismOff() (configurations []Configuration) {
 	for _, name := range mechanism.Names {
-		configurations = append(configurations, Configuration{"no-" + name, without(name)})
+		if set, _ := mechanism.Parse([]string{name}); !set.Has(mechanism.Profile | mechanism.Speculate) { // which need a run
+			configurations = append(configurations, Configuration{"no-" + name, without(name)})
+		}
 	}
 	return configurations
 }
@@ -50,7 +61,7 @@ func eachMechanismOff() (configurations []Configuration) {
 func (c Configuration) Engine() Engine { return Engine{c.Name, wasm.AllFeatures, c.run} }
 
 func (c Configuration) instantiate(binary []byte, imports jit.Imports) (*jit.Instance, error) {
-	module, err := jit.Compile(binary, c.Option, func(o *engine.Options) { o.Compiler.Verify = true })
+	module, err := jit.Compile(binary, Default.Option, c.Option, func(o *engine.Options) { o.Compiler.Verify = true })
 	if err != nil {
 		return nil, err
 	}

@@ -10,16 +10,22 @@ import (
 	"sync/atomic"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/cache"
 	"github.com/wrun-project/wrun/internal/compiler"
 	"github.com/wrun-project/wrun/internal/native"
+	"github.com/wrun-project/wrun/internal/tier"
 	"github.com/wrun-project/wrun/wasm"
 )
 
 // bytesPerWorker is how much Wasm code repays starting a goroutine.
 const bytesPerWorker = 2 << 10
 
-// Compile decodes, validates, compiles and places a module.
+// Compile decodes and validates a module, and readies it to run.
 func Compile(binary []byte, options Options) (*Module, error) {
+	if int(options.Tier) >= len(TierNames) {
+		return nil, fmt.Errorf("there is no %v", options.Tier)
+	}
+	options.Compiler.Quick = options.Compiler.Quick || options.Tier == TierQuick
 	decoded, err := wasm.Decode(binary, options.Features)
 	if err != nil {
 		return nil, err
@@ -27,42 +33,82 @@ func Compile(binary []byte, options Options) (*Module, error) {
 	if err := native.Init(); err != nil {
 		return nil, err
 	}
-	m := &Module{Wasm: decoded, Layout: abi.NewLayout(decoded), Options: options}
-	m.listUnits()
-	if err := m.compileUnits(); err != nil {
+	m := &Module{Wasm: decoded, Layout: abi.NewLayout(decoded), Options: options, functions: make([]function, len(decoded.Funcs))}
+	if m.compiler, err = compiler.New(decoded, m.Layout, options.Compiler); err != nil {
 		return nil, err
 	}
-	if err := m.place(); err != nil {
+	m.optimized.Store(new([]uint32))
+	m.openCache()
+	if err := m.prepareModule(); err != nil {
+		m.Free()
 		return nil, err
-	}
-	m.register()
-	if options.PerfMap {
-		if err := m.writePerfMap(); err != nil {
-			m.Free()
-			return nil, err
-		}
 	}
 	return m, nil
 }
 
-func (m *Module) listUnits() {
-	w := m.Wasm
-	m.units = make([]unit, len(w.Funcs), len(w.Funcs)+int(w.ImportedFuncs))
-	for i := range m.units {
-		m.units[i].index = uint32(i)
+func (m *Module) openCache() {
+	o := &m.Options
+	if o.Cache.Path == "" || o.Compiler.Quick {
+		return
 	}
-	for i := range w.ImportedFuncs {
-		m.units[i].kind = unitForwarder
-		m.units = append(m.units, unit{kind: unitThunk, index: i})
+	if key, err := cache.NewKey(m.Wasm.Bytes, fmt.Sprintf("%d %s", o.Features, o.Compiler.Identity())); err == nil {
+		m.cache = o.Cache.Open(key)
 	}
-	m.entries = make([]uint32, len(w.Types)+1)
-	for i := range w.Funcs {
-		t := w.Funcs[i].Type
-		if entry := &m.entries[m.Layout.Signatures[t]]; m.Layout.Funcs[i] != 0 && *entry == 0 {
-			*entry = uint32(len(m.units))
-			m.units = append(m.units, unit{kind: unitEntry, index: t})
+}
+
+func (m *Module) prepareModule() error {
+	var units []*unit
+	lazy := m.Options.Tier != TierOptimized
+	if lazy {
+		units, m.scheduler = append(units, &unit{kind: unitResolver}), tier.NewScheduler(m.runTask)
+	} else {
+		for i := range uint32(len(m.functions)) {
+			units = append(units, m.functionUnit(i, true))
 		}
 	}
+	units = m.appendCrossings(units)
+	if err := m.compileUnits(units); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err := m.place(lastingArea, units); err != nil {
+		return err
+	}
+	if lazy {
+		if err := m.placeStubs(units[0].start); err != nil {
+			return err
+		}
+	} else {
+		for i := range m.functions {
+			m.functions[i].final.Store(units[i].start)
+		}
+	}
+	return m.placeTables()
+}
+
+func (m *Module) functionUnit(index uint32, final bool) *unit {
+	if index < m.Wasm.ImportedFuncs {
+		return &unit{kind: unitForwarder, index: index, final: final}
+	}
+	return &unit{kind: unitFunction, index: index, final: final}
+}
+
+// appendCrossings lists the code that leads to Go and from it.
+func (m *Module) appendCrossings(units []*unit) []*unit {
+	w := m.Wasm
+	for i := range w.ImportedFuncs {
+		m.thunks = append(m.thunks, &unit{kind: unitThunk, index: i})
+	}
+	units, m.entries = append(units, m.thunks...), make([]*unit, len(w.Types)+1)
+	for i := range w.Funcs {
+		t := w.Funcs[i].Type
+		if entry := &m.entries[m.Layout.Signatures[t]]; m.Layout.Funcs[i] != 0 && *entry == nil {
+			*entry = &unit{kind: unitEntry, index: t}
+			units = append(units, *entry)
+		}
+	}
+	return units
 }
 
 func (m *Module) bodySize(u *unit) int {
@@ -73,15 +119,10 @@ func (m *Module) bodySize(u *unit) int {
 }
 
 // compileUnits works from the largest function down, so that the workers end together.
-func (m *Module) compileUnits() error {
-	c, err := compiler.New(m.Wasm, m.Layout, m.Options.Compiler)
-	if err != nil {
-		return err
-	}
-	queue, total := make([]*unit, len(m.units)), 0
-	for i := range queue {
-		queue[i] = &m.units[i]
-		total += m.bodySize(queue[i])
+func (m *Module) compileUnits(units []*unit) error {
+	queue, total := slices.Clone(units), 0
+	for _, u := range queue {
+		total += m.bodySize(u)
 	}
 	slices.SortStableFunc(queue, func(a, b *unit) int { return cmp.Compare(m.bodySize(b), m.bodySize(a)) })
 
@@ -93,9 +134,8 @@ func (m *Module) compileUnits() error {
 			if i >= len(queue) {
 				return
 			}
-			if err := queue[i].compile(c); err != nil {
-				described := fmt.Errorf("cannot compile %s: %w", m.describe(queue[i]), err)
-				failure.CompareAndSwap(nil, &described)
+			if err := m.compile(queue[i], m.unguided); err != nil {
+				failure.CompareAndSwap(nil, &err)
 			}
 		}
 	}
@@ -111,33 +151,51 @@ func (m *Module) compileUnits() error {
 	return nil
 }
 
-func (u *unit) compile(c *compiler.Compiler) (err error) {
+// compile gives a unit the code that generate returns.
+func (m *Module) compile(u *unit, generate func(*unit) (*abi.Code, error)) (err error) {
 	// The host cannot recover from a panic on a worker.
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("a fault in wrun: %v\n%s", r, debug.Stack())
 		}
+		if err != nil {
+			err = fmt.Errorf("cannot compile %s: %w", m.describe(u), err)
+		}
 	}()
-	switch u.kind {
-	case unitThunk:
-		u.code, err = c.HostThunk(u.index)
-	case unitEntry:
-		u.code, err = c.Entry(u.index)
-	default:
-		u.code, err = c.Function(u.index)
-	}
+	u.code, err = generate(u)
 	return err
 }
 
-func (m *Module) describe(u *unit) string {
+// unguided generates the code that needs no profile, and fills none.
+func (m *Module) unguided(u *unit) (*abi.Code, error) {
 	switch u.kind {
-	case unitEntry:
-		return fmt.Sprintf("entry for type %d", u.index)
 	case unitThunk:
-		return fmt.Sprintf("host thunk %d", u.index)
+		return m.compiler.HostThunk(u.index)
+	case unitEntry:
+		return m.compiler.Entry(u.index)
+	case unitResolver:
+		return m.compiler.Resolver()
+	case unitForwarder:
+		return m.compiler.Function(u.index)
 	}
-	if name := m.Wasm.FuncName(u.index); name != "" {
-		return fmt.Sprintf("function %d (%s)", u.index, wasm.Printable(name))
+	if code := m.cached(u.index); code != nil {
+		return code, nil
 	}
-	return fmt.Sprintf("function %d", u.index)
+	code, err := m.compiler.Function(u.index)
+	m.remember(u.index, code)
+	return code, err
+}
+
+func (m *Module) cached(index uint32) *abi.Code {
+	if m.cache == nil {
+		return nil
+	}
+	return m.cache.Load(index)
+}
+
+// remember offers a function's final code to the cache, before its calls are bound.
+func (m *Module) remember(index uint32, code *abi.Code) {
+	if m.cache != nil && code != nil {
+		m.cache.Add(index, code)
+	}
 }

@@ -17,7 +17,7 @@ type Frame struct {
 	thread  *native.Thread
 	pc      abi.Address
 	faulted bool // pc is an instruction that faulted, and not a return address
-	module  *Module
+	chunk   *chunk
 	unit    *unit
 }
 
@@ -49,11 +49,11 @@ func (f *Frame) locate(pc abi.Address) {
 	if native.IsEntryReturn(pc) {
 		return
 	}
-	if f.module == nil || !f.module.contains(pc) {
-		f.module = moduleAt(pc)
+	if f.chunk == nil || !f.chunk.contains(pc) {
+		f.chunk = chunkAt(pc)
 	}
-	if f.module != nil {
-		f.unit = f.module.unitAt(pc)
+	if f.chunk != nil {
+		f.unit = f.chunk.unitAt(pc)
 	}
 }
 

@@ -30,15 +30,15 @@ func (f Frame) Trace() []SourceFrame {
 		site, ok := f.Site()
 		if !ok {
 			// The stack can run out at any instruction.
-			site.Offset = f.module.Wasm.Funcs[f.unit.index].Offset
+			site.Offset = f.chunk.module.Wasm.Funcs[f.unit.index].Offset
 		}
 		offset := site.Offset
 		for inline := site.Inline; inline != 0; {
 			call := f.unit.code.Inlined[inline-1]
-			trace = f.module.appendSource(trace, call.Func, offset, deadline)
+			trace = f.chunk.module.appendSource(trace, call.Func, offset, deadline)
 			offset, inline = call.Offset, call.Parent
 		}
-		trace = f.module.appendSource(trace, f.unit.index, offset, deadline)
+		trace = f.chunk.module.appendSource(trace, f.unit.index, offset, deadline)
 	}
 	return trace[:min(len(trace), maxTrace)]
 }

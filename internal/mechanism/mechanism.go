@@ -29,12 +29,14 @@ const (
 	SpillPlacement
 	SpillRedundant
 	SpillFold
+	Profile
+	Speculate
 )
 
 // Names lists the mechanisms as WRUN_DISABLE spells them.
 var Names = []string{
 	"rules", "gvn", "hoist", "remat", "predicates", "memory", "alias", "summaries", "escape", "inline", "thread",
-	"spill-remat", "spill-slots", "spill-placement", "spill-redundant", "spill-fold",
+	"spill-remat", "spill-slots", "spill-placement", "spill-redundant", "spill-fold", "profile", "speculate",
 }
 
 // Has reports whether s holds any of m.

@@ -237,6 +237,8 @@ func (s *store) interrupt() {
 // any of its contexts interrupts it at once.
 func (s *store) check() error {
 	s.thread.ClearAttention()
+	s.refreshFuncRefs()
+	s.sampleIfDue()
 	for n := range s.outer {
 		if err := s.outer[n].check(s); err != nil {
 			// The outer call must notice too, even if a host function drops this error.

@@ -6,10 +6,12 @@
 //	store.go              the group that linked instances form: its lock, and what it frees when
 //	reservation.go        how a goroutine that keeps calling takes that lock cheaply
 //	serve.go, request.go  what happens when guest code leaves
+//	tiers.go              the requests for code, and the FuncRefs that follow it
 //	exception.go, wait.go throwing; atomic wait and notify
 //	memory.go, table.go, global.go, func.go   the things that can be imported
 //	value.go, convert.go  values as Go holds them, and their passage to and from words
 //	object.go, const.go   allocation and the collector's roots; constant expressions
+//	sample.go             stacks for a profiler
 //	snapshot.go           copies of an instance
 //
 // Native memory never holds a Go pointer that matters to Go's collector. Where it has

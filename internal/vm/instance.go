@@ -27,8 +27,10 @@ type Instance struct {
 
 	segments    map[uint32][]uint64 // the passive element segments that have not been dropped
 	droppedData []bool
+	refreshed   int // how many of the module's optimized functions its FuncRefs reflect
 	holdings    *holdings
 	cleanups    []func()
+	sampling    *sampling
 	importers   int  // how many imports of live instances refer to this one
 	closing     bool // closed, as the sweep under way sees it
 	freed       bool

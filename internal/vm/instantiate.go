@@ -48,6 +48,9 @@ func (l *Linked) instantiate(ctx context.Context, config Config, from *Snapshot)
 		return nil, abandon(config, err)
 	}
 	i.cleanups = config.Cleanups
+	if config.Sampler != nil {
+		i.startSampling(config.Sampler)
+	}
 	if i.budget.Fuel != 0 {
 		s.setFuel(clampFuel(i.budget.Fuel))
 	}
@@ -178,6 +181,7 @@ func (i *Instance) bind(from *Snapshot) error {
 
 func (i *Instance) bindFuncs() {
 	m := i.module
+	i.refreshed = len(m.code.Optimized())
 	set := func(index uint32, code abi.Address) {
 		*native.At[abi.FuncRef](i.funcRef(index)) = abi.FuncRef{
 			Code: code, Context: i.context, Type: m.typeIDs[m.wasm.Funcs[index].Type], Index: index,

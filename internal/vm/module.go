@@ -63,6 +63,9 @@ func Compile(binary []byte, options engine.Options) (*Module, error) {
 // Close frees the code once no instance or snapshot uses it.
 func (m *Module) Close() { m.holdings.close() }
 
+// SaveCache is jit.Module.SaveCache.
+func (m *Module) SaveCache() error { return m.code.SaveCache() }
+
 // Wasm returns the decoded module.
 func (m *Module) Wasm() *wasm.Module { return m.wasm }
 

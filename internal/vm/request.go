@@ -30,6 +30,8 @@ var requests = [...]func(*store, *Instance, *Words) error{
 	abi.ArrayNewElem:  (*store).arrayNewElem,
 	abi.ArrayInitData: (*store).arrayInitData,
 	abi.ArrayInitElem: (*store).arrayInitElem,
+	abi.Resolve:       (*store).resolve,
+	abi.Hot:           (*store).hot,
 }
 
 // growResult is what memory.grow and table.grow return.

@@ -1,4 +1,5 @@
 // The wrun runner is wrun as a library user gets it, under a context that can be cancelled.
+// It has no code cache, and takes its tier from WRUN_TIER.
 package main
 
 import (

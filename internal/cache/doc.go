@@ -1,0 +1,12 @@
+// Package cache keeps optimized machine code in files, one [Entry] for each module.
+//
+// An entry is a header, a sorted index, and a record for each function:
+//
+//	magic, key, count, checksum of the index | function, offset, size, checksum ... | records
+//
+// Only the index is read at first, and each record when its function is wanted. A file
+// is never changed: a new one is renamed over it. Whatever is missing, damaged or not
+// private to the user counts as absent.
+//
+// key.go names entries, record.go encodes code, and folder.go owns the files.
+package cache
