@@ -64,7 +64,8 @@ func translateFile(t *testing.T, path string) string {
 	firstLine, _, _ := strings.Cut(src, "\n")
 	has := func(word string) bool { return slices.Contains(strings.Fields(firstLine), word) }
 	module := parse(t, path, src)
-	m := frontend.NewModule(module, abi.NewLayout(module), frontend.Options{Fuel: has("fuel"), CanonicalNaNs: has("nans")})
+	layout := abi.NewLayout(module)
+	m := frontend.NewModule(module, layout, frontend.Options{Fuel: has("fuel"), CanonicalNaNs: has("nans")})
 	var p pipeline
 	var parts []string
 	for _, export := range module.Exports {
@@ -81,5 +82,33 @@ func translateFile(t *testing.T, path string) string {
 		}
 		parts = append(parts, fmt.Sprintf("func %s\n%v", export.Name, &p.f))
 	}
-	return strings.Join(parts, "\n")
+	return fieldNames(layout).Replace(strings.Join(parts, "\n"))
+}
+
+// fieldNames puts names for offsets, so that the text does not depend on the layout.
+func fieldNames(layout *abi.Layout) *strings.Replacer {
+	var pairs []string
+	name := func(base string, offset int32, name string) {
+		pairs = append(pairs, fmt.Sprintf("[%s%d]", base, offset), "["+base+"."+name+"]")
+	}
+	name("context", abi.ContextMemory+abi.MemoryLength, "length")
+	name("context", abi.ContextTypeIDs, "type_ids")
+	name("context", abi.ContextTypeTable, "type_table")
+	name("context", abi.ContextHeap, "heap")
+	for kind, offsets := range map[string][]int32{
+		"global": layout.Globals, "memory": layout.Memories, "table": layout.Tables, "tag": layout.Tags,
+	} {
+		for i, offset := range offsets {
+			name("context", offset, fmt.Sprint(kind, i))
+		}
+	}
+	for i, offset := range layout.Funcs {
+		name("context", offset+abi.FuncRefCode, fmt.Sprintf("f%d.code", i))
+		name("context", offset+abi.FuncRefContext, fmt.Sprintf("f%d.context", i))
+	}
+	name("thread", abi.ThreadFuel, "fuel")
+	for word := range int32(16) {
+		name("thread", abi.ThreadValues+8*word, fmt.Sprint("word", word))
+	}
+	return strings.NewReplacer(pairs...)
 }
