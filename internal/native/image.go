@@ -5,9 +5,11 @@ import (
 	"os"
 )
 
-// Image is the contents of a memory, which regions map copy-on-write.
+// Image is the contents of a memory, which regions map copy-on-write. Where there
+// are no files in memory, they copy it.
 type Image struct {
 	file *os.File
+	copy Space // if there is no file
 	view Address
 	size uint64
 }
@@ -17,7 +19,7 @@ func NewImage(contents []byte) (*Image, error) {
 	size := AlignUp(uint64(len(contents)), PageSize)
 	file, err := sysMemoryFile("wrun-image", size)
 	if err != nil {
-		return nil, err
+		return newCopiedImage(contents)
 	}
 	image := &Image{file: file, size: size}
 	if err = writeSparse(file, contents); err == nil {
@@ -28,6 +30,15 @@ func NewImage(contents []byte) (*Image, error) {
 		return nil, err
 	}
 	return image, nil
+}
+
+func newCopiedImage(contents []byte) (*Image, error) {
+	space, err := NewSpace(uint64(len(contents)))
+	if err != nil {
+		return nil, err
+	}
+	copy(Slice[byte](space.start, space.size), contents)
+	return &Image{copy: space, view: space.start, size: space.size}, nil
 }
 
 func writeSparse(file *os.File, contents []byte) error {
@@ -46,6 +57,10 @@ func writeSparse(file *os.File, contents []byte) error {
 
 // Free releases an image that no region in use maps.
 func (m *Image) Free() {
+	if m.file == nil {
+		m.copy.Free()
+		return
+	}
 	evictRegions(func(r *Region) bool { return r.image == m })
 	sysUnmap(m.view, m.size)
 	m.file.Close()

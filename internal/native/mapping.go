@@ -3,7 +3,9 @@ package native
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -20,7 +22,29 @@ var ErrAddressSpace = errors.New("out of address space")
 // PageSize is the unit of protection.
 var PageSize = uint64(os.Getpagesize())
 
-const hugePageSize = 2 << 20
+const (
+	hugePageSize = 2 << 20
+	// headroom is the address space that a process which is short of it keeps for Go.
+	headroom = 192 << 20
+)
+
+// memoryAlignment lets a memory or a heap have huge pages, where those are asked for.
+func memoryAlignment() uint64 {
+	if runtime.GOOS == "linux" {
+		return hugePageSize
+	}
+	return PageSize
+}
+
+func hasRoom(size uint64) bool { return size <= math.MaxInt && sysHasRoom(size) }
+
+func canReserve(size uint64) bool {
+	start, err := sysReserve(size)
+	if err == nil {
+		sysUnmap(start, size)
+	}
+	return err == nil
+}
 
 var reserved struct{ mappings, bytes atomic.Int64 }
 
@@ -29,12 +53,13 @@ var reserved struct{ mappings, bytes atomic.Int64 }
 type reservation struct {
 	start, size uint64
 	mappings    int64
+	mapped      Address // below start, where the excess could not be unmapped
 }
 
 // reserve finds size bytes whose byte at offset lies on a multiple of alignment.
 func reserve(size, offset, alignment uint64, mappings int64) (reservation, error) {
 	r := reservation{size: size, mappings: mappings}
-	if !r.charge(1) {
+	if !r.charge(1) || !host.Reserves && !hasRoom(size+alignment+headroom) {
 		r.charge(-1)
 		return reservation{}, ErrAddressSpace
 	}
@@ -44,8 +69,11 @@ func reserve(size, offset, alignment uint64, mappings int64) (reservation, error
 		return reservation{}, fmt.Errorf("%w: %w", ErrAddressSpace, err)
 	}
 	r.start = AlignUp(start+offset, alignment) - offset
-	sysUnmap(start, r.start-start)
-	sysUnmap(r.start+size, start+alignment-r.start)
+	if r.mapped = start; unmapsParts {
+		r.mapped = r.start
+		sysUnmap(start, r.start-start)
+		sysUnmap(r.start+size, start+alignment-r.start)
+	}
 	return r, nil
 }
 
@@ -55,7 +83,7 @@ func (r reservation) charge(sign int64) (affordable bool) {
 }
 
 func (r reservation) free() {
-	sysUnmap(r.start, r.size)
+	sysUnmap(r.mapped, r.size)
 	r.charge(-1)
 }
 
@@ -64,7 +92,7 @@ type Space struct{ reservation }
 
 // NewSpace maps at least size bytes. Past its first huge page it uses huge pages.
 func NewSpace(size uint64) (Space, error) {
-	r, err := reserve(AlignUp(size, PageSize), 0, hugePageSize, 2)
+	r, err := reserve(AlignUp(size, PageSize), 0, memoryAlignment(), 2)
 	if err != nil {
 		return Space{}, err
 	}
@@ -84,7 +112,7 @@ func (s Space) Start() Address { return s.start }
 // Size returns the length in bytes, which is zero for the zero Space.
 func (s Space) Size() uint64 { return s.size }
 
-// Trim gives back the pages from an offset on. They read as zero afterwards.
+// Trim gives back the pages from an offset on. Their contents are arbitrary afterwards.
 func (s Space) Trim(offset uint64) {
 	if offset = AlignUp(offset, PageSize); offset < s.size {
 		sysDiscard(s.start+offset, s.size-offset)

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"fmt"
 	"os"
 	"sync"
 	"unsafe"
@@ -10,34 +9,6 @@ import (
 )
 
 const anonymous = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
-
-func mmap(at Address, size uint64, protection, flags int, fd uintptr) (Address, error) {
-	p, _, errno := unix.Syscall6(unix.SYS_MMAP, uintptr(at), uintptr(size), uintptr(protection), uintptr(flags), fd, 0)
-	if errno != 0 {
-		return 0, os.NewSyscallError("mmap", errno)
-	}
-	return Address(p), nil
-}
-
-func sysReserve(size uint64) (Address, error) {
-	return mmap(0, size, unix.PROT_NONE, anonymous, ^uintptr(0))
-}
-
-// sysUnmap fails only for an empty range, which needs nothing done.
-func sysUnmap(at Address, size uint64) {
-	unix.Syscall(unix.SYS_MUNMAP, uintptr(at), uintptr(size), 0)
-}
-
-func sysProtect(at Address, size uint64, accessible bool) error {
-	protection := unix.PROT_NONE
-	if accessible {
-		protection = unix.PROT_READ | unix.PROT_WRITE
-	}
-	if _, _, errno := unix.Syscall(unix.SYS_MPROTECT, uintptr(at), uintptr(size), uintptr(protection)); errno != 0 {
-		return fmt.Errorf("%w: mprotect: %w", ErrAddressSpace, errno)
-	}
-	return nil
-}
 
 func advise(at Address, size uint64, advice uintptr) bool {
 	_, _, errno := unix.Syscall(unix.SYS_MADVISE, uintptr(at), uintptr(size), advice)
@@ -72,10 +43,6 @@ func sysMemoryFile(name string, size uint64) (*os.File, error) {
 	return file, nil
 }
 
-func sysMapExecutable(file *os.File, size uint64) (Address, error) {
-	return mmap(0, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_NORESERVE, file.Fd())
-}
-
 func sysMapReadOnly(file *os.File, size uint64) (Address, error) {
 	return mmap(0, size, unix.PROT_READ, unix.MAP_SHARED, file.Fd())
 }
@@ -84,10 +51,6 @@ func sysMapReadOnly(file *os.File, size uint64) (Address, error) {
 func sysMapCopy(file *os.File, at Address, size uint64) error {
 	_, err := mmap(at, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE, file.Fd())
 	return err
-}
-
-func sysPunchHole(file *os.File, offset, size uint64) error {
-	return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, int64(offset), int64(size))
 }
 
 // pageRun and pageScan are the kernel's page_region and pm_scan_arg.

@@ -34,6 +34,7 @@ type Region struct {
 	hugeFrom  uint64 // the offset from which huge pages are advised, if huge
 	huge      bool
 	runs      [32]pageRun
+	outgrown  []reservation // see Move
 }
 
 // shape is what a pooled region must have in common with the one that is wanted.
@@ -51,6 +52,9 @@ var regionPool struct {
 // length bytes, which can grow to capacity. The memory is zero past the image, if any.
 func NewRegion(fields, length, capacity uint64, image *Image) (*Region, error) {
 	want := shape{max(64<<10, uint64(1)<<bits.Len64(fields)), capacity, image}
+	if err := Init(); err != nil {
+		return nil, err
+	}
 	r := pooledRegion(want)
 	if r == nil {
 		var err error
@@ -65,6 +69,9 @@ func NewRegion(fields, length, capacity uint64, image *Image) (*Region, error) {
 	if err := r.protect(AlignUp(length, PageSize)); err != nil {
 		r.whole.free()
 		return nil, err
+	}
+	if image != nil && image.file == nil {
+		copy(Slice[byte](r.Base, length), Slice[byte](image.view, image.size))
 	}
 	if r.committed >= r.imageSize()+hugeThreshold {
 		// A memory may be declared large and hardly used, and then only at its start.
@@ -101,14 +108,17 @@ func mapRegion(s shape) (*Region, error) {
 	below := s.contextSize + abi.ContextGuard
 	size, mappings := below, int64(2)
 	if s.capacity != 0 {
-		size, mappings = size+s.capacity+abi.MemoryGuard+abi.ContextGuard, regionMappings
+		size, mappings = size+s.capacity, regionMappings
+		if host.Signals {
+			size += abi.MemoryGuard + abi.ContextGuard
+		}
 	}
-	whole, err := reserve(size, below, hugePageSize, mappings)
+	whole, err := reserve(size, below, memoryAlignment(), mappings)
 	if err != nil {
 		return nil, err
 	}
 	r := &Region{Base: whole.start + below, shape: s, whole: whole}
-	if err = sysProtect(whole.start, s.contextSize, true); err == nil && s.image != nil {
+	if err = sysProtect(whole.start, s.contextSize, true); err == nil && s.image != nil && s.image.file != nil {
 		err = sysMapCopy(s.image.file, r.Base, s.image.size)
 	}
 	if err != nil {
@@ -171,6 +181,23 @@ func (r *Region) Grow(length uint64, exclusive bool) error {
 	return nil
 }
 
+// Capacity returns the length that the memory can grow to in place.
+func (r *Region) Capacity() uint64 { return r.capacity }
+
+// Move takes a memory that has no context to a new Base, with a greater capacity. What it
+// leaves stays mapped until Release, so that a slice which the host kept is only stale.
+func (r *Region) Move(capacity uint64) error {
+	moved, err := NewRegion(0, r.committed, capacity, nil)
+	if err != nil {
+		return err
+	}
+	copy(Slice[byte](moved.Base, r.committed), Slice[byte](r.Base, r.committed))
+	sysDiscard(r.Base, r.committed)
+	moved.outgrown = append(r.outgrown, r.whole)
+	*r = *moved
+	return nil
+}
+
 // usedNear samples whether the guest has written shortly before an offset.
 func (r *Region) usedNear(end uint64) bool {
 	const window, stride = 256 << 10, 328
@@ -184,6 +211,9 @@ func (r *Region) usedNear(end uint64) bool {
 
 // Release wipes the region and keeps it for reuse.
 func (r *Region) Release() {
+	for _, outgrown := range r.outgrown {
+		outgrown.free()
+	}
 	if !r.wipe() {
 		r.whole.free()
 		return
@@ -203,7 +233,7 @@ func (r *Region) Release() {
 
 // wipe restores the contents that NewRegion promises, if that is worth doing.
 func (r *Region) wipe() bool {
-	if r.huge {
+	if r.huge || !host.Reserves || r.image != nil && r.image.file == nil {
 		return false
 	}
 	clear(Slice[byte](r.Base-abi.ContextGuard-r.fields, r.fields))

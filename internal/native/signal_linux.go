@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package native
 
 import (
@@ -53,7 +55,7 @@ func installSignalHandlers() error {
 	}
 	const onStackWithInfo, restart = 0x08000004, 0x10000000
 	ours.handler, ours.flags, ours.mask = signalHandler(), ours.flags|onStackWithInfo|restart, ^uint64(0)
-	signals.arenaStart = arena.start
+	signals.arenaStart = arena.chunks[0].start
 	for _, signal := range []unix.Signal{faultSignal, preemptSignal, privateSignal} {
 		var old sigaction
 		if err := changeAction(signal, nil, &old); err != nil {

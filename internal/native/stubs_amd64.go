@@ -9,6 +9,8 @@ import (
 	"github.com/wrun-project/wrun/internal/abi"
 )
 
+const hasStubs = true
+
 // stubTable has an address for each stub, in the order of their placement. Those
 // before move switch stacks or save registers, and are never interrupted.
 type stubTable struct {
@@ -67,9 +69,7 @@ func BindStubs(c *abi.Context, baseline bool) {
 	}
 }
 
-// IsEntryReturn reports whether a return address leads back to Thread.Enter. The
-// word above it is then the top of the stack, or the return address of a suspended call.
-func IsEntryReturn(pc Address) bool { return stubs.enter <= pc && pc < stubs.exit }
+func isStubReturn(pc Address) bool { return stubs.enter <= pc && pc < stubs.exit }
 
 // BindCall points the call at offset at of some code to a target, which is given
 // relative to the start of that code.

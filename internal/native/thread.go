@@ -1,6 +1,7 @@
 package native
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -17,6 +18,17 @@ const (
 	threadOffset = abi.ThreadOffset
 )
 
+// uncheckedStack is the room below Thread.StackLimit where no guard follows. Besides one
+// frame, it holds those of the trampolines through which a host calls itself.
+const uncheckedStack = abi.MaxCheckedFrame + 1<<20
+
+// InterpreterReturn is the return address with which the interpreter marks an entry from Go.
+const InterpreterReturn Address = 2
+
+// IsEntryReturn reports whether a return address, or the byte before it, leads back to Go.
+// The word above it is then the top of the stack, or the return address of a suspended call.
+func IsEntryReturn(pc Address) bool { return pc-1 < InterpreterReturn || isStubReturn(pc) }
+
 // warmThreads is how many idle threads keep the pages of their stacks.
 const warmThreads = 16
 
@@ -29,18 +41,21 @@ type Thread struct {
 	SP Address
 	// Context is the context pointer to enter or resume with.
 	Context Address
-	// FaultPC and FaultAddress describe a Faulted event.
+	// FaultPC and FaultAddress describe a Faulted event. When a signal has caused an
+	// Interrupted one, they are the PC and the stack pointer that it found.
 	FaultPC, FaultAddress Address
 	limit                 Address // the lowest accessible byte
-	goroutine             Goroutine
+	floor                 Address // the lowest byte that can be made accessible
 	attention             uint64
-	next                  *Thread // in the list of all threads
 	exit                  Address // the exit stub, for other stubs to call
+	goroutine             Goroutine
+	next                  *Thread // in the list of all threads
 	overflowed            bool
-	_                     [3]uint64
+	_                     [31 - 2*unsafe.Sizeof(uintptr(0))]byte
 
-	Fuel   int64
-	Values [abi.MaxValueWords]uint64
+	StackLimit Address
+	Fuel       int64
+	Values     [abi.MaxValueWords]uint64
 }
 
 // Event is a reason for which guest code left: an abi.Request, or one of the constants.
@@ -78,33 +93,61 @@ var threads struct {
 func NewThread(stack uint64) (*Thread, error) {
 	threads.Lock()
 	defer threads.Unlock()
-	if len(threads.idle) == 0 {
-		slot, err := reserve(abi.StackSlotSize, 0, abi.StackSlotSize, 2)
+	var slack uint64
+	if host.Executes && !host.Signals {
+		slack = uncheckedStack
+	}
+	n := len(threads.idle) - 1
+	for n >= 0 && threads.idle[n].Top()-threads.idle[n].floor < stack+slack {
+		n--
+	}
+	if n < 0 {
+		t, err := mapThread(stack + slack)
 		if err != nil {
 			return nil, err
 		}
-		top := slot.start + slot.size - uint64(unsafe.Sizeof(Thread{}))
-		limit := top &^ (PageSize - 1)
-		if err := sysProtect(limit, slot.start+slot.size-limit, true); err != nil {
-			slot.free()
-			return nil, err
-		}
-		t := At[Thread](top)
-		t.limit, t.next, t.exit = limit, threads.all, stubs.exit
-		threads.all, threads.idle = t, append(threads.idle, t)
+		n, threads.all, threads.idle = len(threads.idle), t, append(threads.idle, t)
 	}
-	t := threads.idle[len(threads.idle)-1]
-	if limit := (t.Top() - stack) &^ (PageSize - 1); limit != t.limit {
+	t := threads.idle[n]
+	if limit := (t.Top() - stack - slack) &^ (PageSize - 1); limit != t.limit {
 		low, high := min(limit, t.limit), max(limit, t.limit)
 		if err := sysProtect(low, high-low, limit < t.limit); err != nil {
 			return nil, err
 		}
 		t.limit = limit
 	}
-	threads.idle = threads.idle[:len(threads.idle)-1]
-	t.SP = t.Top()
-	if atomic.AddUint32(&threads.inUse, 1) == 1 {
+	threads.idle = slices.Delete(threads.idle, n, n+1)
+	t.SP, t.StackLimit = t.Top(), t.limit+slack
+	if atomic.AddUint32(&threads.inUse, 1) == 1 && host.Signals {
 		wakeWatchdog()
+	}
+	return t, nil
+}
+
+// mapThread maps a whole slot or, where address space is short, only the top of one.
+func mapThread(stack uint64) (*Thread, error) {
+	const threadSize = uint64(unsafe.Sizeof(Thread{}))
+	size, alignment := uint64(abi.StackSlotSize), uint64(abi.StackSlotSize)
+	if !host.Reserves {
+		size = AlignUp(stack+threadSize, PageSize)
+	}
+	if !host.Executes {
+		alignment = PageSize // the interpreter masks no stack pointer
+	}
+	slot, err := reserve(size, size, alignment, 2)
+	if err != nil {
+		return nil, err
+	}
+	top := slot.start + size - threadSize
+	limit := top &^ (PageSize - 1)
+	if err := sysProtect(limit, slot.start+size-limit, true); err != nil {
+		slot.free()
+		return nil, err
+	}
+	t := At[Thread](top)
+	t.limit, t.floor, t.next, t.exit = limit, slot.start, threads.all, stubs.exit
+	if !host.Signals {
+		t.attention = 1
 	}
 	return t, nil
 }
@@ -153,11 +196,18 @@ func dispatch(server Server, event Event) bool { return server.Serve(event) }
 // Interrupt makes the thread's guest leave soon, and sets Attention.
 func (t *Thread) Interrupt() {
 	atomic.StoreUint64(&t.attention, 1)
-	t.signal()
+	if host.Signals {
+		t.signal()
+	}
 }
 
 // Attention reports whether the server should check if the call is to go on.
 func (t *Thread) Attention() bool { return atomic.LoadUint64(&t.attention) != 0 }
 
 // ClearAttention precedes that check.
-func (t *Thread) ClearAttention() { atomic.StoreUint64(&t.attention, 0) }
+// Without a watchdog to set it again, Attention stays on.
+func (t *Thread) ClearAttention() {
+	if host.Signals {
+		atomic.StoreUint64(&t.attention, 0)
+	}
+}

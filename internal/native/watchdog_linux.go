@@ -1,3 +1,5 @@
+//go:build (amd64 || arm64) && !go1.28
+
 package native
 
 import (
@@ -6,6 +8,10 @@ import (
 	"syscall"
 	"unsafe"
 )
+
+// knowsGoRuntime says that this release of Go is one whose internals this file and the
+// signal handler were tested against. The build constraint leaves out later ones.
+const knowsGoRuntime = true
 
 // The watchdog interrupts guests that have not left for a whole tick. Go's own
 // preemption usually comes first, but asyncpreemptoff=1 and signal.Ignore switch
