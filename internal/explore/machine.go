@@ -70,7 +70,7 @@ func (l *codeLister) label(pc int) string { return cmp.Or(l.labels[pc], fmt.Spri
 func (l *codeLister) heading(text string) { l.lines = append(l.lines, Line{Text: text, Heading: true}) }
 
 func (l *codeLister) add(pc int, mnemonic, operands, comment string, v ssa.Value) {
-	text := strings.TrimRight(fmt.Sprintf("  %-7s %s", mnemonic, operands), " ")
+	text := strings.TrimRight(fmt.Sprintf("  %-9s %s", mnemonic, operands), " ")
 	l.lines = append(l.lines, Line{Address: fmt.Sprintf("%04x", pc), Text: text, Comment: comment, Origin: originOf(l.graph, v)})
 }
 
