@@ -29,7 +29,7 @@ func (i *Instance) refreshFuncRefs() {
 	m := i.module
 	optimized := m.code.Optimized()
 	for _, index := range optimized[i.refreshed:] {
-		if m.layout.Funcs[index] != 0 {
+		if index >= m.wasm.ImportedFuncs && m.layout.Funcs[index] != 0 {
 			native.At[abi.FuncRef](i.funcRef(index)).Code = m.code.FuncCode(index)
 		}
 	}
