@@ -29,7 +29,8 @@ type graph struct {
 	table    []ssa.Value // hash-conses the pure nodes
 	interned int
 	births   uint32
-	depth    int // of rewrites within rewrites
+	depth    int    // of rewrites within rewrites
+	pos      uint32 // of the node being rewritten, which its new forms inherit
 
 	// The state of the walk.
 	order   []ssa.BlockID // the dominator tree in preorder
@@ -131,7 +132,7 @@ func (g *graph) isInteger(v ssa.Value, n int64) bool {
 
 // make returns the class of a pure operation on classes.
 func (g *graph) make(op ssa.Op, t ssa.Type, x, y, z ssa.Value) ssa.Value {
-	return g.intern(g.add(ssa.Inst{Op: op, Type: t, Args: [3]ssa.Value{x, y, z}}))
+	return g.intern(g.add(ssa.Inst{Op: op, Type: t, Args: [3]ssa.Value{x, y, z}, Pos: g.pos}))
 }
 
 // intern returns the class of a pure instruction whose operands are leaders. If no
@@ -200,9 +201,10 @@ func (g *graph) rewrite(v ssa.Value) ssa.Value {
 	if in.Op.Is(ssa.Compares) {
 		t = g.typeOf(in.Args[0])
 	}
-	g.depth++
+	outer := g.pos
+	g.depth, g.pos = g.depth+1, in.Pos
 	leader := g.applyRules(in.Op, v, t, in.Args[0], in.Args[1], in.Args[2])
-	g.depth--
+	g.depth, g.pos = g.depth-1, outer
 	return leader
 }
 

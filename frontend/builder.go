@@ -14,7 +14,7 @@ type builder struct {
 	// open holds the block's instructions until it ends. Withdrawn ones are zero.
 	open      []ssa.Value
 	withdrawn bool
-	// pos and inline locate the Wasm instruction, for those that may trap or call.
+	// pos and inline locate the Wasm instruction. Only those that may trap or call take inline.
 	pos    uint32
 	inline uint16
 }
@@ -50,14 +50,14 @@ func (b *builder) create(op ssa.Op, t ssa.Type) (ssa.Value, *ssa.Inst) {
 // place adds an instruction to the block, for the caller to complete.
 func (b *builder) place(op ssa.Op, t ssa.Type) (ssa.Value, *ssa.Inst) {
 	v, in := b.create(op, t)
-	b.open = append(b.open, v)
+	in.Pos, b.open = b.pos, append(b.open, v)
 	return v, in
 }
 
 // placeAtSite is place for an instruction that may appear in a stack trace.
 func (b *builder) placeAtSite(op ssa.Op, t ssa.Type, trap abi.Trap) (ssa.Value, *ssa.Inst) {
 	v, in := b.place(op, t)
-	in.Trap, in.Pos, in.Inline = trap, b.pos, b.inline
+	in.Trap, in.Inline = trap, b.inline
 	return v, in
 }
 
