@@ -44,6 +44,8 @@ interrupt:
 	LEAQ -INTERRUPT_ROOM(R9), AX
 	CMPQ AX, Thread_limit(R10)
 	JCS  overflow
+	MOVQ R8, Thread_FaultPC(R10)
+	MOVQ R9, Thread_FaultAddress(R10)
 	MOVQ R8, -8(R9)
 	SUBQ $8, SAVED_SP(DX)
 	MOVQ ·stubs+stubTable_interrupt(SB), AX

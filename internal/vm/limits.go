@@ -17,6 +17,7 @@ type Config struct {
 	Limits   Limits
 	State    []any
 	Cleanups []func()
+	Sampler  *Sampler
 }
 
 const minStack = 16 << 10
