@@ -34,6 +34,17 @@ func (k *clock) sinceStart() time.Duration {
 	return time.Since(k.start)
 }
 
+// processStart is the origin that real monotonic clocks share, so that time does not run
+// backwards when a snapshot's copy gets a new System.
+var processStart = time.Now()
+
+func (k *clock) monotonic() time.Duration {
+	if k.virtual {
+		return k.sinceStart()
+	}
+	return time.Since(processStart)
+}
+
 func (k *clock) wallTime() uint64 {
 	if k.virtual {
 		return uint64(virtualEpoch + k.sinceStart())
@@ -48,7 +59,7 @@ func (k *clock) read(id uint32) (uint64, error) {
 	case clockRealtime:
 		return k.wallTime(), nil
 	case clockMonotonic:
-		return uint64(monotonicOrigin + k.sinceStart()), nil
+		return uint64(monotonicOrigin + k.monotonic()), nil
 	case clockProcessCPU, clockThreadCPU:
 		return uint64(k.sinceStart()), nil
 	}

@@ -63,6 +63,10 @@ func TestClocksAndEntropyAreRealByDefault(t *testing.T) {
 	if now := time.Unix(0, int64(g.now(clockRealtime))); now.Before(before) || now.After(time.Now()) {
 		t.Errorf("the guest's time is %v", now)
 	}
+	time.Sleep(time.Millisecond)
+	if earlier := g.now(clockMonotonic); newGuest(t, Config{}).now(clockMonotonic) < earlier {
+		t.Error("a newer System's monotonic clock is behind")
+	}
 	if g.entropy() == other.entropy() {
 		t.Error("two guests got the same random bytes")
 	}
