@@ -173,3 +173,36 @@ func TestTrapsHaveKindsAndFrames(t *testing.T) {
 		}
 	}
 }
+
+func TestI32sCarryNoUpperBits(t *testing.T) {
+	widen := jit.NewHostFunc(wasm.FuncType{Params: []wasm.ValType{wasm.I32}, Results: []wasm.ValType{wasm.I64}},
+		func(_ *jit.Caller, args []jit.Value) ([]jit.Value, error) {
+			return []jit.Value{jit.I64(args[0].I64())}, nil
+		})
+	instance := run(t, `(module (import "env" "widen" (func $widen (param i32) (result i64)))
+		(import "env" "negative" (func $negative (result i32)))
+		(func (export "to host") (param i64) (result i64) (call $widen (i32.wrap_i64 (local.get 0))))
+		(func (export "from host") (result i64) (i64.extend_i32_u (call $negative)))
+		(func (export "from caller") (param i32) (result i64) (i64.extend_i32_u (local.get 0))))`,
+		jit.Namespace{"widen": widen, "negative": jit.Host0(func(*jit.Caller) (int32, error) { return -1, nil })})
+	got := [...]int64{
+		call(t, instance, "to host", jit.I64(-1))[0].I64(),
+		call(t, instance, "from host")[0].I64(),
+		must(must(jit.Export1[int32, int64](instance, "from caller"))(t.Context(), -1)),
+	}
+	if got != [...]int64{1<<32 - 1, 1<<32 - 1, 1<<32 - 1} {
+		t.Errorf("got %#x", got)
+	}
+}
+
+func TestAFaultInAHostFunctionIsAnOrdinaryPanic(t *testing.T) {
+	var missing *error
+	instance := run(t, callsHost, jit.Namespace{"host": action(func(*jit.Caller) error { return *missing })})
+	defer func() {
+		if _, ok := recover().(runtime.Error); !ok {
+			t.Error("the panic is not a runtime.Error")
+		}
+		wantI32(t, 7, instance, "plain")
+	}()
+	t.Error("returned:", failure(t.Context(), instance, "outer", jit.I32(0)))
+}

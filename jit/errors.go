@@ -73,7 +73,7 @@ type Frame struct {
 	Name   string // from the name section, or ""
 	Offset uint32 // of the instruction in the binary
 	File   string // from DWARF, or ""
-	Line   int
+	Line   int    // from DWARF, or 0
 }
 
 // String returns a line such as "parse (function 212) at 0x4f1c, src/parse.c:40",
@@ -85,7 +85,10 @@ func (f Frame) String() string {
 	}
 	text += fmt.Sprintf(" at %#x", f.Offset)
 	if f.File != "" {
-		text += fmt.Sprintf(", %s:%d", f.File, f.Line)
+		text += ", " + f.File
+	}
+	if f.Line != 0 {
+		text += fmt.Sprintf(":%d", f.Line)
 	}
 	return wasm.Printable(text)
 }

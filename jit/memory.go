@@ -15,9 +15,13 @@ type Memory vm.Memory
 func (m *Memory) vm() *vm.Memory    { return (*vm.Memory)(m) }
 func (m *Memory) extern() vm.Extern { return present(m.vm()) }
 
-// NewMemory makes a memory for modules to import. Its size is bounded by its type
-// and the default [Limits]. Set PageSizeLog2 to [wasm.DefaultPageSizeLog2] for the
-// usual pages of 64 KiB.
+// Pages returns the usual type of memory: 32-bit, unshared, and sized in pages of 64 KiB.
+func Pages(initial, maximum uint64) wasm.MemoryType {
+	return wasm.MemoryType{Limits: wasm.Limits{Min: initial, Max: maximum, HasMax: true}, PageSizeLog2: wasm.DefaultPageSizeLog2}
+}
+
+// NewMemory makes a memory for modules to import, as in NewMemory(Pages(1, 16)). Its
+// size is bounded by its type and the default [Limits].
 func NewMemory(t wasm.MemoryType) (*Memory, error) {
 	m, err := vm.NewMemory(t)
 	return (*Memory)(m), publicError(err)

@@ -17,7 +17,9 @@ const accessors = `
 	(func (export "size") (result i32) (memory.size))`
 
 func pages(min, max uint64, shared bool) wasm.MemoryType {
-	return wasm.MemoryType{Limits: wasm.Limits{Min: min, Max: max, HasMax: true}, Shared: shared, PageSizeLog2: wasm.DefaultPageSizeLog2}
+	t := jit.Pages(min, max)
+	t.Shared = shared
+	return t
 }
 
 func TestMemoryAccessIsChecked(t *testing.T) {
@@ -90,4 +92,21 @@ func TestWaitAndNotify(t *testing.T) {
 		woken += call(t, notifier, "notify")[0].I32()
 	}
 	waiting.Wait()
+}
+
+func TestUnsafeBytesOutlastGrowthAndClose(t *testing.T) {
+	instance := run(t, `(module (import "env" "host" (func $host)) (memory 1) (func (export "run") (call $host))`+accessors+`)`,
+		jit.Namespace{"host": action(func(c *jit.Caller) error {
+			view := c.UnsafeBytes()
+			must(c.Memory().Grow(1000))
+			view[5] = 'a'
+			wantI32(t, 'a', c.Instance(), "load", jit.I32(5))
+			c.Instance().Close()
+			call(t, run(t, `(module (memory 1)`+accessors+`)`, nil), "store", jit.I32(5), jit.I32('b'))
+			if view[5] != 'a' {
+				t.Errorf("after Close the byte is %q", view[5])
+			}
+			return nil
+		})})
+	wantIs(t, failure(t.Context(), instance, "run"), jit.ErrClosed)
 }

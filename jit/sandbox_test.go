@@ -115,3 +115,23 @@ func TestFuel(t *testing.T) {
 	must(0, instance.SetFuel(1<<40))
 	call(t, instance, "count", jit.I32(100_000))
 }
+
+func TestContextStopsOneHugeFill(t *testing.T) {
+	instance := run(t, `(module (memory 65536) (func (export "run") (memory.fill (i32.const 0) (i32.const 1) (i32.const -1))))`, nil)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	wantIs(t, failure(ctx, instance, "run"), context.DeadlineExceeded)
+}
+
+func TestASpinningGuestLetsGoCollect(t *testing.T) {
+	spinning, ended := make(chan struct{}), make(chan error)
+	instance := run(t, `(module (import "env" "begin" (func $begin)) (func (export "run") (call $begin) (loop (br 0))))`,
+		jit.Namespace{"begin": action(func(*jit.Caller) error { close(spinning); return nil })})
+	go func() { ended <- failure(context.Background(), instance, "run") }()
+	<-spinning
+	for range 3 {
+		runtime.GC()
+	}
+	instance.Close()
+	wantIs(t, <-ended, jit.ErrClosed)
+}
