@@ -49,7 +49,7 @@ type Convention struct {
 	Prepare func(*ssa.Func)
 	// Reach, if set, is how far a short reference spans. See Assembler.Far.
 	Reach int
-	// MaxSize, if set, bounds a function's bytes.
+	// MaxSize, if set, bounds a function's bytes, with a veneer for each direct call.
 	MaxSize int
 }
 
@@ -108,8 +108,9 @@ func (g *Generator) assemble(quick bool) (*abi.Code, error) {
 		}
 		code = a.run(quick)
 	}
-	if limits.MaxSize != 0 && len(code.Bytes) > limits.MaxSize {
-		return nil, fmt.Errorf("it needs %d bytes of machine code, and the limit is %d", len(code.Bytes), limits.MaxSize)
+	const veneerSize = 16
+	if size := len(code.Bytes) + veneerSize*len(code.Calls); limits.MaxSize != 0 && size > limits.MaxSize {
+		return nil, fmt.Errorf("it needs %d bytes of machine code, and the limit is %d", size, limits.MaxSize)
 	}
 	return code, nil
 }

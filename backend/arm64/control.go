@@ -33,25 +33,25 @@ func (e *encoder) EncodePrologue() {
 	if !e.survey() && f.FrameSize == 0 {
 		return
 	}
-	f.FrameSize = (f.FrameSize + 8 + 15) &^ 15
+	f.FrameSize |= 8 // with the return address, a multiple of 16
 	for depth := int32(abi.StackGuard / 2); depth <= f.FrameSize; depth += abi.StackGuard / 2 {
 		e.access(loads[ssa.I64], zr, place{sp, -depth})
 	}
-	if f.FrameSize == 16 {
+	if f.FrameSize == 8 {
 		e.emit(pushPair | rd(zr) | ra(link) | rn(sp))
 		return
 	}
 	e.access(storeOf(ssa.I64), link, linkSlot)
-	e.adjustStack(-f.FrameSize)
+	e.adjustStack(-f.FrameSize - 8)
 }
 
 func (e *encoder) epilogue() {
 	switch size := e.Func.FrameSize; size {
 	case 0:
-	case 16:
+	case 8:
 		e.emit(popPair | rd(scratch) | ra(link) | rn(sp))
 	default:
-		e.adjustStack(size)
+		e.adjustStack(size + 8)
 		e.access(loads[ssa.I64], link, linkSlot)
 	}
 }

@@ -55,8 +55,8 @@ const (
 const (
 	// literalReach is the range of ADR and of a literal load.
 	literalReach = 1 << 20
-	// maxFunction leaves room, in the range of BL, for a veneer for each of its calls.
-	maxFunction = 24 << 20
+	// maxFunction keeps a function and its veneers within the range of B and BL.
+	maxFunction = 127 << 20
 )
 
 var convention = backend.Convention{

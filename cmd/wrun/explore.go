@@ -20,14 +20,15 @@ var exploreExamples = []string{
 }
 
 type exploration struct {
-	function, stage string
-	html            bool
+	function, stage, target string
+	html                    bool
 }
 
 func setupExplore(flags *flag.FlagSet) action {
 	var x exploration
 	flags.StringVar(&x.function, "func", "", "show only the function with this `NAME`, export name or index")
 	flags.StringVar(&x.stage, "stage", "", "print only the stage with this `NAME`: wasm, a pass, or code")
+	flags.StringVar(&x.target, "target", "", "generate code for this `ARCH`, amd64 or arm64, in place of the host's")
 	flags.BoolVar(&x.html, "html", false, "write a page with Wasm, SSA and machine code side by side")
 	return func(c console, operands []string) error {
 		if len(operands) == 0 {
@@ -53,7 +54,9 @@ func (x exploration) run(w *bufio.Writer, path string) error {
 	if err != nil {
 		return err
 	}
-	explorer, err := explore.New(module, engine.DefaultOptions().Compiler)
+	options := engine.DefaultOptions().Compiler
+	options.Target = x.target
+	explorer, err := explore.New(module, options)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ type Code struct {
 	Bytes []byte
 	// FrameSize is the distance from the stack pointer to the return address,
 	// for every instruction from BodyStart on except the jump that ends an epilogue.
+	// On arm64, zero means that the return address stays in the link register.
 	FrameSize, BodyStart uint32
 	Calls                []DirectCall
 	// Sites, Handlers and StackMaps are sorted by PC.
@@ -21,7 +22,7 @@ type Code struct {
 }
 
 // DirectCall is a call or jump to another function of the module. On amd64, At
-// is a 32-bit displacement that counts from its own end.
+// is a 32-bit displacement that counts from its own end, and on arm64 a B or a BL.
 type DirectCall struct {
 	At, Func uint32
 }

@@ -2,14 +2,15 @@
 package compiler
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
 	"github.com/wrun-project/wrun/backend"
-	"github.com/wrun-project/wrun/backend/amd64"
 	"github.com/wrun-project/wrun/egraph"
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/interp"
 	"github.com/wrun-project/wrun/internal/mechanism"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
@@ -17,7 +18,9 @@ import (
 
 // Options select what is compiled and how.
 type Options struct {
-	// BaselineCPU ignores optional CPU features (x86-64-v2 only).
+	// Target is amd64 or arm64, for code that is only to be read. Empty means the host.
+	Target string
+	// BaselineCPU ignores optional CPU features (x86-64-v2 or ARMv8.0 only).
 	BaselineCPU bool
 	// NoAVX512 ignores only AVX-512, which most x86-64 machines lack.
 	NoAVX512 bool
@@ -31,6 +34,12 @@ type Options struct {
 	CanonicalNaNs bool
 	// Quick skips the optimizer and keeps locals in the frame.
 	Quick bool
+	// Portable relies on no signal: code checks bounds and the stack, and polls.
+	Portable bool
+	// MovingMemory, which requires Portable, lets a memory move when it grows.
+	MovingMemory bool
+	// Interpreted, which requires Quick, generates code for package interp.
+	Interpreted bool
 	// Observe, if set, sees each function after each pass.
 	Observe func(pass string, f *ssa.Func)
 	// ObserveCode, if set, sees each function's code, and the SSA that it was selected from.
@@ -40,35 +49,28 @@ type Options struct {
 // Identity describes all that generated code depends on, besides the module and the build.
 func (o Options) Identity() string {
 	o.Verify, o.Observe = false, nil
-	return fmt.Sprintf("%+v %v", o, o.features())
-}
-
-func (o Options) features() amd64.Features {
-	if o.BaselineCPU {
-		return 0
-	}
-	return amd64.HostFeatures()
+	return fmt.Sprintf("%+v %v", o, o.target())
 }
 
 // Compiler holds what all functions of a module share. It is safe for concurrent use.
 type Compiler struct {
-	options  Options
-	off      mechanism.Set
-	features amd64.Features
-	module   *frontend.Module
+	options Options
+	off     mechanism.Set
+	target  target
+	module  *frontend.Module
 }
 
 // New prepares to compile a validated module.
 func New(module *wasm.Module, layout *abi.Layout, options Options) (*Compiler, error) {
 	off, err := mechanism.Parse(options.Disable)
-	if err != nil {
+	if err = errors.Join(err, options.checkTarget()); err != nil {
 		return nil, err
 	}
-	c := &Compiler{options: options, off: off, features: options.features()}
-	if options.NoAVX512 {
-		c.features &^= amd64.AVX512
-	}
-	c.module = frontend.NewModule(module, layout, frontend.Options{Fuel: options.Fuel, CanonicalNaNs: options.CanonicalNaNs, Off: off})
+	c := &Compiler{options: options, off: off, target: options.target()}
+	c.module = frontend.NewModule(module, layout, frontend.Options{
+		Fuel: options.Fuel, CanonicalNaNs: options.CanonicalNaNs, Off: off, MovingMemory: options.MovingMemory,
+		ChecksBounds: options.Portable || options.Interpreted, Polls: options.Portable && !options.Interpreted,
+	})
 	return c, nil
 }
 
@@ -127,7 +129,8 @@ type job struct {
 	promoter   ssa.Promoter
 	optimizer  egraph.Optimizer
 	generator  *backend.Generator
-	target     amd64.Features
+	bytecode   interp.Generator
+	generates  target
 	err        error
 }
 
@@ -135,8 +138,8 @@ var idleJobs = sync.Pool{New: func() any { return new(job) }}
 
 func (c *Compiler) newJob() *job {
 	w := idleJobs.Get().(*job)
-	if w.generator == nil || w.target != c.features {
-		w.generator, w.target = backend.NewGenerator(amd64.New(c.features)), c.features
+	if w.generator == nil || w.generates != c.target {
+		w.generator, w.generates = c.target.newGenerator(), c.target
 	}
 	w.Compiler, w.err = c, nil
 	return w
@@ -145,7 +148,12 @@ func (c *Compiler) newJob() *job {
 // finish runs the passes that follow translation.
 func (w *job) finish(optimize bool) (code *abi.Code, err error) {
 	f := &w.f
-	if w.after("translate"); optimize && w.err == nil {
+	if w.after("translate"); w.options.Interpreted && w.err == nil {
+		code = w.bytecode.Run(f)
+		w.retire()
+		return code, nil
+	}
+	if optimize && w.err == nil {
 		w.promoter.Run(f)
 		w.after("promote")
 		if w.options.Verify || w.options.Observe != nil {
@@ -165,9 +173,16 @@ func (w *job) finish(optimize bool) (code *abi.Code, err error) {
 	if code, err = w.generator.Run(f, options); err == nil && options.Listing != nil {
 		w.options.ObserveCode(f, code, options.Listing)
 	}
+	if err == nil && w.options.Portable && code.FrameSize > abi.MaxCheckedFrame {
+		code, err = nil, fmt.Errorf("its frame takes %d bytes, and the limit without signals is %d", code.FrameSize, abi.MaxCheckedFrame)
+	}
+	w.retire()
+	return code, err
+}
+
+func (w *job) retire() {
 	w.Compiler = nil
 	idleJobs.Put(w)
-	return code, err
 }
 
 func (w *job) after(pass string) {

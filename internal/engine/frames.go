@@ -65,9 +65,14 @@ func (f *Frame) Done() bool { return f.unit == nil && !native.IsEntryReturn(f.pc
 
 // Next moves to the caller. From a boundary that is the guest that called the host.
 func (f *Frame) Next() {
-	slot := f.SP
+	slot := f.SP + native.EntryPadding(f.pc)
 	if f.unit != nil && f.offset() >= f.unit.code.BodyStart {
 		slot += uint64(f.unit.code.FrameSize)
+	}
+	if native.HasLinkRegister && f.faulted && slot == f.SP {
+		f.pc, f.faulted, f.unit = f.thread.FaultLink, false, nil
+		f.locate(f.pc - 1)
+		return
 	}
 	f.returnThrough(slot)
 }

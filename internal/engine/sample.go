@@ -25,6 +25,9 @@ func Sample(stack []Function, t *native.Thread) []Function {
 		stack = f.appendFunctions(stack)
 		top := f.SP
 		if f.Next(); !f.atCall() {
+			if native.HasLinkRegister {
+				top -= 8
+			}
 			f.returnThrough(top) // the epilogue had removed the frame
 		}
 	}

@@ -45,11 +45,12 @@ func (f *Function) Stages() []Stage { return slices.Concat([]Stage{f.Wasm}, f.Pa
 
 // Explorer compiles a module's functions, one at a time.
 type Explorer struct {
-	module   *wasm.Module
-	lister   text.Lister
-	compiler *compiler.Compiler
-	exports  map[uint32]string
-	current  *Function
+	architecture string
+	module       *wasm.Module
+	lister       text.Lister
+	compiler     *compiler.Compiler
+	exports      map[uint32]string
+	current      *Function
 }
 
 // New prepares to compile a module with the given options.
@@ -60,7 +61,7 @@ func New(module *wasm.Module, options compiler.Options) (*Explorer, error) {
 			e.exports[export.Index] = export.Name
 		}
 	}
-	options.Observe = e.addPass
+	e.architecture, options.Observe = options.Architecture(), e.addPass
 	options.ObserveCode = func(f *ssa.Func, code *abi.Code, listing *backend.Listing) {
 		e.addPass("backend", f)
 		e.current.Code = e.machineCode(f, code, listing)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"github.com/wrun-project/wrun/backend"
@@ -34,7 +33,7 @@ var editNames = map[backend.MarkKind]string{
 
 func (e *Explorer) machineCode(f *ssa.Func, code *abi.Code, listing *backend.Listing) Stage {
 	l := codeLister{Explorer: e, graph: f, printer: ssa.NewPrinter(f), code: code, decode: disassemble.AMD64, calls: code.Calls}
-	if runtime.GOARCH == "arm64" {
+	if e.architecture == "arm64" {
 		l.decode = disassemble.ARM64
 	}
 	marks := listing.Marks

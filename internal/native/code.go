@@ -100,6 +100,7 @@ func (c *chunk) WriteAt(code []byte, offset int64) (int, error) {
 	if err := c.executable.write(uint64(offset), code); err != nil {
 		return 0, err
 	}
+	publishCode(c.start+uint64(offset), uint64(len(code)))
 	return len(code), nil
 }
 
@@ -120,6 +121,7 @@ func ReplaceAddress(at, address Address) {
 func (b CodeBlock) Free() {
 	if c := b.chunk; c.executable != nil {
 		c.executable.discard(b.Start-c.start, b.Size)
+		retireCode(b.Start, b.Size)
 	} else {
 		sysDiscard(b.Start, b.Size)
 	}

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,18 @@ const InterpreterReturn Address = 2
 // The word above it is then the top of the stack, or the return address of a suspended call.
 func IsEntryReturn(pc Address) bool { return pc-1 < InterpreterReturn || isStubReturn(pc) }
 
+// HasLinkRegister says that a return address is in a register until a frame holds it.
+const HasLinkRegister = runtime.GOARCH == "arm64"
+
+// EntryPadding returns the bytes that lie between an entry's return address and the word
+// that IsEntryReturn describes, to align the stack.
+func EntryPadding(pc Address) uint64 {
+	if HasLinkRegister && isStubReturn(pc) {
+		return 8
+	}
+	return 0
+}
+
 // warmThreads is how many idle threads keep the pages of their stacks.
 const warmThreads = 16
 
@@ -44,6 +57,7 @@ type Thread struct {
 	// FaultPC and FaultAddress describe a Faulted event. When a signal has caused an
 	// Interrupted one, they are the PC and the stack pointer that it found.
 	FaultPC, FaultAddress Address
+	FaultLink             Address // the link register then, if HasLinkRegister
 	limit                 Address // the lowest accessible byte
 	floor                 Address // the lowest byte that can be made accessible
 	attention             uint64
@@ -51,7 +65,7 @@ type Thread struct {
 	goroutine             Goroutine
 	next                  *Thread // in the list of all threads
 	overflowed            bool
-	_                     [31 - 2*unsafe.Sizeof(uintptr(0))]byte
+	_                     [23 - 2*unsafe.Sizeof(uintptr(0))]byte
 
 	StackLimit Address
 	Fuel       int64
