@@ -1,7 +1,7 @@
 ;; Globals that a dispatch loop keeps in registers. Each needs one phi at a merge:
 ;; hundreds of copies would stall the allocation checker.
 (module
-  (import "spectest" "print" (func $host))
+  (import "spectest" "print_f32" (func $print (param f32)))
   (type $box (struct (field (mut i32))))
   (type $bytes (array (mut i8)))
   (memory 1)
@@ -12,7 +12,6 @@
   (global $box (mut (ref null $box)) (struct.new_default $box))
   (global $float (mut f32) (f32.const 0))
   (global $address (mut i32) (i32.const 0))
-  (func $leaf (param f32) (call $host))
   (func (export "run") (param $pc i32) (result i32) (local $sp i32) (local $x i32) (local $h i64) (local $steps i32)
     (local.set $sp (global.get $sp))
     (block (loop $top (block $6 (block $5 (block $4 (block $3 (block $2 (block $1 (block $0
@@ -20,7 +19,7 @@
       (local.set $h (i64.extend_i32_s (global.get $sp)))
       (if (global.get $calls) (then
         (global.set $calls (i32.sub (global.get $calls) (i32.const 1)))
-        (call $leaf (global.get $float))))
+        (call $print (global.get $float))))
       (i64.store (local.tee $x (global.get $address)) (i64.const 0))
       (drop (array.new $bytes (struct.get $box 0 (global.get $box)) (i32.const 4)))
       (if (i32.le_u (local.tee $steps (i32.add (local.get $steps) (i32.const 1))) (i32.const 10))
@@ -28,7 +27,7 @@
       (local.set $h (i64.add (i64.mul (local.get $h) (i64.const 31)) (i64.extend_i32_s (global.get $sp))))
       (if (local.get $x) (then (local.set $pc (i32.const 7)) (br $top))))
       (local.set $h (i64.extend_i32_s (global.get $sp)))
-      (call $leaf (global.get $float))
+      (call $print (global.get $float))
       (local.set $pc (i32.const 8)) (br $top))))
       (array.init_data $bytes $data (array.new_default $bytes (i32.const 4)) (i32.const 0) (i32.const 3) (i32.const 1))
       (if (i32.le_u (local.tee $steps (i32.add (local.get $steps) (i32.const 1))) (i32.const 10))
