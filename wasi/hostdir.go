@@ -6,10 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 )
+
+const newFileMode = 0o666
 
 // A hostDir is a folder of the host's. Every path is resolved by its os.Root,
 // which is what keeps symlinks, ".." and concurrent renames from leading out.
@@ -17,6 +20,7 @@ type hostDir struct {
 	root     *os.Root
 	readOnly bool
 	handle   atomic.Pointer[os.File] // the folder itself, opened on demand
+	closing  sync.RWMutex            // read-locked while the handle's number is in use
 }
 
 // rootError translates the errors that os.Root makes up itself, which have no errno.
@@ -45,6 +49,8 @@ func (d *hostDir) self() (*os.File, error) {
 }
 
 func (d *hostDir) Close() error {
+	d.closing.Lock()
+	defer d.closing.Unlock()
 	err := d.root.Close()
 	if handle := d.handle.Load(); handle != nil {
 		err = errors.Join(err, handle.Close())
@@ -122,7 +128,10 @@ func (d *hostDir) open(path string, how openRequest) (object, filetype, error) {
 	if how.oflags&openCreate != 0 && strings.HasSuffix(path, "/") {
 		return nil, 0, errIsDir
 	}
-	file, err := d.root.OpenFile(path, how.hostFlags(), 0o666)
+	file, done, err := d.quickOpen(path, how.hostFlags())
+	if !done {
+		file, err = d.root.OpenFile(path, how.hostFlags(), newFileMode)
+	}
 	if err != nil {
 		return nil, 0, rootError(err, path)
 	}

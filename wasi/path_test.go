@@ -172,7 +172,7 @@ func TestStat(t *testing.T) {
 	})
 }
 
-// The shortcut for stat and the resolver for an fs.FS must both agree with os.Root.
+// The shortcuts for stat and open, and the resolver for an fs.FS, must agree with os.Root.
 func TestResolversAgree(t *testing.T) {
 	dir := makeTree(t)
 	root, err := os.OpenRoot(dir)
@@ -192,6 +192,16 @@ func TestResolversAgree(t *testing.T) {
 			follow, lookup = true, root.Stat
 		}
 		want, wantErr := statOf(lookup(path))
+		if file, done, err := host.quickOpen(path, os.O_RDONLY); done && follow {
+			got := filestat{}
+			if err == nil {
+				got, err = statOf(file.Stat())
+				file.Close()
+			}
+			if errnoOf(err) != errnoOf(rootError(wantErr, path)) || got.inode != want.inode {
+				t.Fatalf("opening %s: %+v, %v; want %+v, %v", path, got, err, want, wantErr)
+			}
+		}
 		for _, d := range []directory{host, &fsDir{os.DirFS(dir), "."}} {
 			got, err := d.statAt(path, follow)
 			if errnoOf(err) != errnoOf(rootError(wantErr, path)) || err == nil && (got.kind != want.kind || got.size != want.size) {

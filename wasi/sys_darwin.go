@@ -1,6 +1,7 @@
 package wasi
 
 import (
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,3 +25,5 @@ func futimens(fd int, times *[2]unix.Timespec) error {
 func quickWrite(int, []byte) int { return 0 }
 
 func (*hostDir) quickStat(string, bool) (filestat, bool, error) { return filestat{}, false, nil }
+
+func (*hostDir) quickOpen(string, int) (*os.File, bool, error) { return nil, false, nil }

@@ -1,6 +1,7 @@
 package wasi
 
 import (
+	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -31,28 +32,53 @@ func quickWrite(fd int, p []byte) int {
 	return max(n, 0)
 }
 
-// quickStat answers the common cases in one or three system calls, where os.Root takes two for each
-// name in the path. It follows no link and the kernel confines it; all else is left to os.Root.
-func (d *hostDir) quickStat(path string, follow bool) (stat filestat, done bool, err error) {
+// The shortcuts below take one to three system calls, where os.Root takes two for each name in
+// the path. They follow no link and the kernel confines them; all else is left to os.Root.
+
+// folderFD returns the folder's descriptor, or -1 once it is closed. The caller must hold closing.
+func (d *hostDir) folderFD() int {
 	handle, err := d.self()
-	if err != nil || path == ".." {
-		return stat, false, nil
+	if err != nil {
+		return -1
 	}
+	return int(handle.Fd())
+}
+
+func openBeneath(dir int, path string, flags int) (int, error) {
+	how := unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
+	if flags&unix.O_CREAT != 0 {
+		how.Mode = newFileMode
+	}
+	return unix.Openat2(dir, path, &how)
+}
+
+func (d *hostDir) quickOpen(path string, flags int) (file *os.File, done bool, err error) {
+	d.closing.RLock()
+	defer d.closing.RUnlock()
+	fd, err := openBeneath(d.folderFD(), path, flags)
+	if err != nil {
+		return nil, err == unix.ENOENT, err
+	}
+	return os.NewFile(uintptr(fd), path), true, nil
+}
+
+func statBeneath(dir int, path string, host *unix.Stat_t) error {
+	if path != ".." && !strings.Contains(path, "/") {
+		return unix.Fstatat(dir, path, host, unix.AT_SYMLINK_NOFOLLOW)
+	}
+	fd, err := openBeneath(dir, path, unix.O_PATH|unix.O_NOFOLLOW)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return unix.Fstat(fd, host)
+}
+
+func (d *hostDir) quickStat(path string, follow bool) (stat filestat, done bool, err error) {
 	var host unix.Stat_t
-	err = control(handle, func(dir int) error {
-		if !strings.Contains(path, "/") {
-			return unix.Fstatat(dir, path, &host, unix.AT_SYMLINK_NOFOLLOW)
-		}
-		fd, err := unix.Openat2(dir, path, &unix.OpenHow{
-			Flags:   unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC,
-			Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
-		})
-		if err != nil {
-			return err
-		}
-		defer unix.Close(fd)
-		return unix.Fstat(fd, &host)
-	})
+	d.closing.RLock()
+	err = statBeneath(d.folderFD(), path, &host)
+	d.closing.RUnlock()
 	if err != nil {
 		return stat, err == unix.ENOENT, err
 	}

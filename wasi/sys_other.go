@@ -66,3 +66,5 @@ func borrowedListener(syscall.Conn) (object, error) {
 func (w waiter) poll(_ []watch, arrival <-chan struct{}, timeout time.Duration) error {
 	return w.sleep(arrival, timeout, nil)
 }
+
+func (*hostDir) quickOpen(string, int) (*os.File, bool, error) { return nil, false, nil }
