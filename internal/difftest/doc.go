@@ -10,6 +10,11 @@
 //	go test ./internal/difftest -run Wazero -v -corpus '/path/to/*.wasm'
 //	go test ./internal/difftest -fuzz FuzzWazero
 //
+// To test another architecture's back end, leave the reference on this machine:
+//
+//	GOARCH=arm64 go test -c -o /tmp/arm64.test ./internal/difftest
+//	go test ./internal/difftest -run Against -v -worker 'qemu-aarch64 /tmp/arm64.test'
+//
 // A failure is printed as a .wast script with the reference's results. Once it is
 // fixed, keep the script in testdata, where every configuration runs it.
 //

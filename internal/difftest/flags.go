@@ -21,6 +21,7 @@ type Plan struct {
 	Duration       time.Duration // after which to stop early, unless zero
 	Patience       time.Duration
 	Timeout        time.Duration
+	Worker         string // the command that runs wrun, if it is not this program
 	MaxFailures    int
 }
 
@@ -33,6 +34,7 @@ func PlanFromFlags() *Plan {
 	flag.DurationVar(&p.Duration, "for", 0, "stop after this long")
 	flag.DurationVar(&p.Patience, "patience", 20*time.Second, "how long to shrink one failure")
 	flag.DurationVar(&p.Timeout, "hang", defaultTimeout, "how long one module may take; lower it to shrink a hang")
+	flag.StringVar(&p.Worker, "worker", "", "run wrun in this `command`, such as an emulator and this test built for its machine")
 	flag.IntVar(&p.MaxFailures, "failures", 1, "stop after this many failures")
 	flag.Func("without", "`features` to leave out: "+wasm.AllFeatures.String(), p.leaveOut)
 	flag.Func("configs", "wrun's `configurations`: the first runs every seed, and the rest take turns", p.configure)
@@ -92,7 +94,7 @@ func (p *Plan) configure(names string) error {
 // Run compares wrun, in a process of its own, with a reference. It reports each
 // failure as it is found, and returns a summary.
 func (p *Plan) Run(reference Engine, report func(error)) string {
-	worker := Process{Timeout: p.Timeout}
+	worker := Process{Command: strings.Fields(p.Worker), Timeout: p.Timeout}
 	defer worker.Close()
 	hunt := Hunt{Reference: reference, Modules: p.Modules, Patience: p.Patience}
 	for _, c := range p.Configurations {
