@@ -8,5 +8,8 @@
 // Two-address instructions are selected with three. The encoder adds a move if the
 // allocator did not give the result the first operand's register.
 //
-// Code needs x86-64-v2, and uses AVX, BMI and LZCNT where Features allows.
+// SIMD starts at vector_table.go, which has a row for each Wasm instruction, and at
+// select_vector.go. The other vector_*.go files hold the longer sequences.
+//
+// Code needs x86-64-v2, and uses AVX, FMA, BMI, LZCNT and AVX-512 where Features allows.
 package amd64

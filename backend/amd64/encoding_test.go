@@ -102,6 +102,10 @@ func TestSequences(t *testing.T) {
 	s.Encode(&mir.Inst{Op: formBlend, Encoding: uint32(vpblendvb), First: 8, Count: 4})
 	s.Encode(&mir.Inst{Op: formFence})
 	s.expect("vpblendvb xmm0,xmm2,xmm3,xmm9", "mfence")
+	s.Func.Operands = []mir.Operand{backend.Pinned(r9), backend.Pinned(rbx)}
+	s.Encode(&mir.Inst{Op: formByteSwap, Encoding: uint32(map0F), Count: 2})
+	s.Encode(&mir.Inst{Op: formByteSwap, Encoding: uint32(map0F | wide), Count: 2})
+	s.expect("mov r9,rbx", "bswap r9d", "mov r9,rbx", "bswap r9")
 	s.check(t)
 }
 

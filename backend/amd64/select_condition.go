@@ -151,6 +151,7 @@ func (t *selector) selectChoice(v ssa.Value, in *ssa.Inst) {
 		t.emitBinary(floatMax.scalar(in.Type), false, 0, t.Def(v), t.Use(x), register(t.Use(y)))
 	case cond.Op >= ssa.FEq && cond.Op <= ssa.FLe && t.Inst(cond.Args[0]).Type == in.Type:
 		t.selectByMask(v, cond, x, y)
+	case t.selectByLane(v, in):
 	default:
 		c := t.condition(in.Args[0])
 		if c.cond >= orderedEqual {
@@ -162,13 +163,13 @@ func (t *selector) selectChoice(v ssa.Value, in *ssa.Inst) {
 }
 
 // floatPredicates holds the immediates of CMPSS and its kin.
-var floatPredicates = [...]int64{ssa.FEq: 0, ssa.FLt: 1, ssa.FLe: 2, ssa.FNe: 4}
+var floatPredicates = [...]int64{ssa.FEq: floatsEqual, ssa.FLt: floatsLess, ssa.FLe: floatsLessOrEqual, ssa.FNe: floatsUnequal}
 
 // selectByMask chooses between floats without a branch, which the data may make unpredictable.
 func (t *selector) selectByMask(v ssa.Value, cond *ssa.Inst, x, y ssa.Value) {
 	typ := t.Inst(v).Type
 	mask := t.NewDef(typ)
-	t.emitBinary((sse | map0F | 0xc2 | imm8).scalar(typ), false, floatPredicates[cond.Op], mask, t.Use(cond.Args[0]), t.sourceIf(cond.Args[1], false))
+	t.emitBinary(cmpps.scalar(typ), false, floatPredicates[cond.Op], mask, t.Use(cond.Args[0]), t.sourceIf(cond.Args[1], false))
 	if t.IsConstant(y, 0) {
 		t.emitBinary(andps, true, 0, t.Def(v), backend.UseOf(mask), register(t.Use(x)))
 		return

@@ -62,7 +62,7 @@ func (t *selector) lowerVector(v ssa.Value, in *ssa.Inst, op *vectorOp) vec {
 	case asSwapped:
 		return t.op2Imm(op.enc, once(y), once(x), int64(op.imm))
 	case asWidening:
-		return t.widen(op.enc, once(x))
+		return t.widen(op.enc, ssa.Load64U, once(x))
 	case asLogic:
 		return t.lowerLogic(v, in, op)
 	case asCompare:
@@ -169,10 +169,10 @@ func (t *selector) opDigit(enc encoding, x vec, imm int64) vec {
 	return vec{reg: def.V}
 }
 
-// widen emits an instruction that reads only eight bytes, at any alignment. It folds no
-// wider load, which would then miss a fault.
-func (t *selector) widen(enc encoding, x vec) vec {
-	if x.once && t.Inst(x.value).Op == ssa.Load64U && t.CanFold(x.value) {
+// widen emits an instruction that reads only the bytes of a narrow load, at any alignment.
+// It folds no wider one, which would then miss a fault.
+func (t *selector) widen(enc encoding, load ssa.Op, x vec) vec {
+	if x.once && t.Inst(x.value).Op == load && t.CanFold(x.value) {
 		return t.fromSource(enc, t.fold(x.value), 0)
 	}
 	return t.fromSource(enc, register(backend.Foldable(t.in(x))), 0)

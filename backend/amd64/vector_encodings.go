@@ -125,6 +125,9 @@ var (
 	pextr   = [4]encoding{packed3A | 0x14, packed3A | 0x15, packed3A | 0x16, packed3A | 0x16 | wide}
 	movmsk  = [4]encoding{lane8: pmovmskb, lane32: packedSingle | 0x50, lane64: packed | 0x50}
 
+	pmovsxTwice = [2]encoding{packed38 | 0x21, packed38 | 0x24}
+	pmovzxTwice = [2]encoding{packed38 | 0x31, packed38 | 0x34}
+
 	vpbroadcast        = [4]encoding{vex | packed38 | 0x78, vex | packed38 | 0x79, vex | packed38 | 0x58, movddup}
 	vpbroadcastInteger = [4]encoding{avx512 | packed38 | 0x7a, avx512 | packed38 | 0x7b, avx512 | packed38 | 0x7c, avx512 | packed38 | 0x7c | wide}
 )

@@ -24,6 +24,9 @@ func (t *selector) lowerFloats(in *ssa.Inst, op *vectorOp) vec {
 	case asSaturateDoubles:
 		return t.saturateDoubles(many(x), op.imm&signedLanes != 0)
 	}
+	if from := t.vectorOp(x); l == lane32 && from.kind == asExtend && from.lane == lane16 && from.imm&signedLanes == 0 {
+		return t.op1(cvtdq2ps, many(x)) // no lane has its top bit set
+	}
 	return t.convertUnsigned(l, many(x))
 }
 

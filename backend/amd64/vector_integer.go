@@ -115,15 +115,23 @@ func (t *selector) lowHalves(v ssa.Value) vec {
 }
 
 func (t *selector) extend(l lane, how uint8, x vec) vec {
+	if inner := t.vectorOp(x.value); inner.kind == asExtend && inner.lane == l-1 && how&highHalf == 0 && x.once && t.IsSole(x.value) {
+		switch narrow := once(t.Inst(x.value).Args[0]); {
+		case inner.imm == 0:
+			return t.widen(pmovzxTwice[inner.lane], ssa.Load32U, narrow)
+		case inner.imm == signedLanes && how == signedLanes:
+			return t.widen(pmovsxTwice[inner.lane], ssa.Load32U, narrow)
+		}
+	}
 	switch how {
 	case signedLanes:
-		return t.widen(pmovsx[l], x)
+		return t.widen(pmovsx[l], ssa.Load64U, x)
 	case signedLanes | highHalf:
-		return t.widen(pmovsx[l], t.op1Imm(pshufd, x, 0b11_10_11_10))
+		return t.widen(pmovsx[l], ssa.Load64U, t.op1Imm(pshufd, x, 0b11_10_11_10))
 	case highHalf:
 		return t.op2(punpckh[l], x, t.zero())
 	}
-	return t.widen(pmovzx[l], x)
+	return t.widen(pmovzx[l], ssa.Load64U, x)
 }
 
 func (t *selector) extendedMultiply(l lane, how uint8, x, y ssa.Value) vec {

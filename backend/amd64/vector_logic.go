@@ -114,6 +114,22 @@ func (t *selector) bitselect(x, y, selector ssa.Value) vec {
 	return t.blend(once(x), once(y), mask, t.isMask(selector, lane8))
 }
 
+// selectByLane chooses between floats or vectors without a branch, if the condition is a
+// lane of a mask. LLVM writes that where it vectorizes only a comparison.
+func (t *selector) selectByLane(v ssa.Value, in *ssa.Inst) bool {
+	cond := in.Args[0]
+	if and := t.Sole(cond, ssa.And); and != nil && t.IsConstant(and.Args[1], 1) {
+		cond = and.Args[0]
+	}
+	op, extract := t.vectorOp(cond), t.Inst(cond)
+	if !in.Type.InVectorRegister() || op.kind != asExtract || op.lane != lane32 || !t.IsLocal(cond) || !t.isMask(extract.Args[0], lane32) {
+		return false
+	}
+	mask := t.op1Imm(pshufd, many(extract.Args[0]), int64(extract.Imm)*0b01_01_01_01)
+	t.define(v, t.blend(many(in.Args[1]), many(in.Args[2]), mask, true))
+	return true
+}
+
 // blend takes x where mask is set and y elsewhere. wholeBytes says that no byte is mixed.
 func (t *selector) blend(x, y, mask vec, wholeBytes bool) vec {
 	switch {
