@@ -78,9 +78,12 @@ func (g *graph) checkAccess(v ssa.Value) (provenAt uint32) {
 
 // restoreTraps undoes the proofs that loads are in bounds, once they have served to remove
 // the dead ones. A back end may reorder loads, and so put one before its proof.
-func restoreTraps(f *ssa.Func) {
-	for i := range f.Insts {
-		if in := &f.Insts[i]; in.Class.Kind() == ssa.LinearMemory && in.Op.Is(ssa.Loads) {
+func (g *graph) restoreTraps() {
+	if g.memory.base == 0 {
+		return
+	}
+	for i := range g.f.Insts {
+		if in := &g.f.Insts[i]; in.Class.Kind() == ssa.LinearMemory && in.Op.Is(ssa.Loads) {
 			in.Trap = abi.TrapMemoryBounds
 		}
 	}

@@ -22,13 +22,16 @@ func (g *graph) locate(in *ssa.Inst) location {
 		base: in.Args[0], index: in.Args[1], offset: in.Offset(),
 		root: in.Args[1], start: uint32(in.Offset()), class: in.Class, size: uint16(g.f.AccessBytes(in)),
 	}
-	switch index := &g.f.Insts[at.index]; index.Op {
-	case ssa.Const:
-		at.root, at.start = 0, at.start+uint32(index.Imm)
-	case ssa.Add:
-		if c, ok := g.integer(index.Args[1]); ok {
-			at.root, at.start = index.Args[0], at.start+uint32(c)
+	const maxSums = 4
+	for range maxSums {
+		sum := &g.f.Insts[at.root]
+		if sum.Op != ssa.Add || g.f.Insts[sum.Args[1]].Op != ssa.Const {
+			break
 		}
+		at.root, at.start = sum.Args[0], at.start+uint32(g.f.Insts[sum.Args[1]].Imm)
+	}
+	if c, ok := g.integer(at.root); ok {
+		at.root, at.start = 0, at.start+uint32(c)
 	}
 	return at
 }

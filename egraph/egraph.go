@@ -59,6 +59,7 @@ type node struct {
 	born     uint32 // orders nodes by creation, and so after their operands
 	fact     uint32 // in graph.facts: the latest about this value
 	accesses uint32 // in memory.accesses: the latest through this value
+	held     bool   // an instruction that is not pure has used it
 }
 
 const (
@@ -74,6 +75,8 @@ func (g *graph) reset(f *ssa.Func, off mechanism.Set) {
 	g.nodes = reuse.Zeroed(g.nodes, len(f.Insts))
 	g.table = reuse.Zeroed(g.table, 1<<bits.Len(uint(len(f.Insts)+32)))
 }
+
+func (g *graph) isHeld(v ssa.Value) bool { return g.nodes[v].held }
 
 func (g *graph) typeOf(v ssa.Value) ssa.Type { return g.f.Insts[v].Type }
 

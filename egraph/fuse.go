@@ -35,7 +35,7 @@ func (e *elaborator) fuseLoads() {
 func fusedLoad(load *ssa.Inst, op ssa.Op, bytes uint32) ssa.Op {
 	unsigned := load.Op == ssa.Load8U || load.Op == ssa.Load16U
 	switch {
-	case op == ssa.Wrap && (bytes == 4 || bytes == 8 && load.Trap == abi.NoTrap && load.Class.Kind() == ssa.LinearMemory):
+	case op == ssa.Wrap && (bytes == 4 || bytes == 8 && load.Trap == abi.NoTrap && load.Class.Kind() != ssa.Volatile):
 		return ssa.Load
 	case op == ssa.ExtendU && bytes == 4:
 		return ssa.Load32U

@@ -30,7 +30,7 @@ func (o *Optimizer) Run(f *ssa.Func, off mechanism.Set, observe func(pass string
 		o.graph.build(f, off)
 		o.elaborator.run(&o.graph)
 		o.simplifier.Run(f)
-		restoreTraps(f)
+		o.graph.restoreTraps()
 		observe("egraph")
 		if !o.graph.allocates || off.Has(mechanism.Escape) || round == maxEscapeRounds || !o.scalars.run(f) {
 			return

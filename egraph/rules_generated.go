@@ -1472,14 +1472,17 @@ func (g *graph) rule0(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (add (add x #a) #b) => (add x {a + b})
+// (add sum@(add x #a) #b) if {!g.isHeld(sum) || g.isHeld(x)} => (add x {a + b})
 func (g *graph) rule1(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	sum := p0
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
 			x := a1[0]
 			if a, ok := g.integer(a1[1]); ok {
 				if b, ok := g.integer(p1); ok {
-					return g.make(ssa.Add, t, x, g.constant(t, a+b), 0)
+					if !g.isHeld(sum) || g.isHeld(x) {
+						return g.make(ssa.Add, t, x, g.constant(t, a+b), 0)
+					}
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,6 +14,9 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the expected text in testdata")
+
+// layoutOffset matches the offsets that change with package abi.
+var layoutOffset = regexp.MustCompile(`(context|thread)-\d+`)
 
 // scripts runs a subtest for each script in testdata.
 func scripts(t *testing.T, test func(t *testing.T, name, path string)) {
@@ -60,7 +64,7 @@ func TestText(t *testing.T) {
 			if err == nil && (with == without) != strings.HasPrefix(export.Name, "keep_") {
 				t.Errorf("%s with %s:\n%s\nand without:\n%s", export.Name, name, with, without)
 			}
-			fmt.Fprintf(&got, "; %s\n%s\n", export.Name, with)
+			fmt.Fprintf(&got, "; %s\n%s\n", export.Name, layoutOffset.ReplaceAllString(with, "$1-N"))
 		}
 		expected := filepath.Join("testdata", name+".ssa")
 		if *update {

@@ -132,6 +132,9 @@ func (g *graph) visit(v ssa.Value) ssa.Value {
 		}
 		return g.intern(v)
 	}
+	for _, arg := range args {
+		g.nodes[arg].held = true
+	}
 	g.define(v, g.clock)
 	switch {
 	case op.Is(ssa.Loads):

@@ -38,6 +38,8 @@ type Term struct {
 	Op   ssa.Op
 	Args []*Term
 	Text string // a name, a number or Go code
+	// Alias names the value of an Operation, as in sum@(add x y).
+	Alias string
 }
 
 // Load parses the .rules files of a directory, in the order of their names.
@@ -183,6 +185,11 @@ func (p *parser) term() *Term {
 		return &Term{Kind: Constant, Text: p.word()}
 	}
 	word := p.word()
+	if alias, ok := strings.CutSuffix(word, "@"); ok && p.take("(") {
+		term := p.operation()
+		term.Alias = alias
+		return term
+	}
 	if _, err := strconv.ParseInt(word, 0, 64); err == nil {
 		return &Term{Kind: Literal, Text: word}
 	}

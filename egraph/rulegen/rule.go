@@ -84,6 +84,9 @@ func (r *ruleWriter) match(term *dsl.Term, value string) {
 }
 
 func (r *ruleWriter) matchOperation(term *dsl.Term, value string) {
+	if term.Alias != "" {
+		r.line(term.Alias + " := " + value)
+	}
 	r.temps++
 	n := r.temps
 	r.begin(fmt.Sprintf("for f%d, u%[1]d := %s, g.nodes[%[2]s].others; f%[1]d != 0; f%[1]d, u%[1]d = g.nextForm(u%[1]d)", n, value))

@@ -31,7 +31,11 @@
     (struct.set $box 0
       (select (result (ref null $box)) (local.get $a) (global.get $leak) (local.get 0))
       (i32.const 2))
-    (struct.get $box 0 (local.get $a))))
+    (struct.get $box 0 (local.get $a)))
+  (func (export "keep_overlap_from_below") (param i32) (result i32)
+    (i32.store offset=3 (local.get 0) (i32.const -1))
+    (i32.store (local.get 0) (i32.const 0))
+    (i32.load offset=3 (local.get 0))))
 
 (assert_return (invoke "classes" (i32.const 0) (i32.const 3)) (i32.const 3))
 (assert_return (invoke "ranges" (i32.const 4) (i32.const 3)) (i32.const 3))
@@ -39,3 +43,4 @@
 (assert_return (invoke "keep_overlap" (i32.const 0)) (i32.const 0xffffff))
 (assert_return (invoke "keep_other_base" (i32.const 8) (i32.const 0)) (i32.const 2))
 (assert_return (invoke "keep_same_set" (i32.const 1)) (i32.const 2))
+(assert_return (invoke "keep_overlap_from_below" (i32.const 0)) (i32.const 0xffffff00))

@@ -37,7 +37,20 @@
       (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1))))
       (drop))
     (local.get $sum))
-  (func (export "keep_step") (result i32) (global.get $step)))
+  (func (export "keep_step") (result i32) (global.get $step))
+  (func (export "proven_load") (param $n i32) (param $p i32) (result i32) (local $sum i32)
+    (local.set $sum (i32.load offset=4 (local.get $p)))
+    (loop
+      (global.set $step (local.get $n))
+      (local.set $sum (i32.add (local.get $sum) (i32.load (local.get $p))))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum))
+  (func (export "keep_proven_in_loop") (param $n i32) (param $p i32) (result i32) (local $sum i32)
+    (loop
+      (global.set $step (local.get $n))
+      (local.set $sum (i32.add (i32.add (local.get $sum) (i32.load offset=4 (local.get $p))) (i32.load (local.get $p))))
+      (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum)))
 
 (assert_return (invoke "product" (i32.const 3) (i32.const 4)) (i32.const 48))
 (assert_return (invoke "first_load" (i32.const 3) (i32.const 0)) (i32.const 15))
@@ -48,3 +61,6 @@
 (assert_return (invoke "keep_guarded" (i32.const 0) (i32.const -1)) (i32.const 0))
 (assert_return (invoke "keep_guarded" (i32.const 0) (i32.const 0)) (i32.const 0))
 (assert_return (invoke "keep_cheap_with_call" (i32.const 3) (i32.const 4)) (i32.const 15))
+(assert_return (invoke "proven_load" (i32.const 3) (i32.const 0)) (i32.const 15))
+(assert_trap (invoke "keep_proven_in_loop" (i32.const 8) (i32.const -1)) "out of bounds memory access")
+(assert_return (invoke "keep_step") (i32.const 8))
