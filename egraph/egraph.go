@@ -45,7 +45,8 @@ type graph struct {
 	memory  memory
 	sets    stratifiedSets
 
-	allocates bool
+	openChecks []openCheck
+	allocates  bool
 }
 
 // node is what is known of a value wherever it is available.

@@ -73,6 +73,7 @@ func (g *graph) isLive(b ssa.BlockID) bool {
 func (g *graph) visitBlock(b ssa.BlockID) {
 	g.clock++
 	g.block, g.blocks[b].start, g.effects = b, g.clock, noEffect
+	g.openChecks = g.openChecks[:0]
 	g.openScope(b)
 	g.enterVersions(b)
 	block := &g.f.Blocks[b]
@@ -89,12 +90,20 @@ func (g *graph) visitBlock(b ssa.BlockID) {
 		g.clock++
 		if class := g.visit(v); class == v && !g.f.Insts[v].Op.Is(ssa.Pure) {
 			kept = append(kept, v)
-			g.effects = max(g.effects, effectsOf(&g.f.Insts[v]))
+			g.noteEffect(&g.f.Insts[v])
 		} else if g.nodes[v].leader = class; floats(g.f.Insts[class].Op) {
 			kept = append(kept, class)
 		}
 	}
 	block.Insts, g.blocks[b].end = kept, g.clock
+}
+
+// noteEffect records what may not be reordered with an instruction that stays.
+func (g *graph) noteEffect(in *ssa.Inst) {
+	g.effects = max(g.effects, effectsOf(in))
+	if in.HasEffect() && !isBoundsCheck(in) {
+		g.openChecks = g.openChecks[:0]
+	}
 }
 
 // visitPhi reports whether a phi stays.
@@ -208,7 +217,7 @@ func (g *graph) keepOnly(succ uint32) { g.f.KeepOnlySucc(g.block, succ) }
 
 func (g *graph) visitCheck(v ssa.Value) ssa.Value {
 	condition := g.condition(g.f.Insts[v].Args[0])
-	if g.truth(condition) == never {
+	if g.truth(condition) == never || isBoundsCheck(&g.f.Insts[v]) && g.coversBounds(v, condition) {
 		return 0
 	}
 	g.f.Insts[v].Args[0] = condition

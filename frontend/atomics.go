@@ -8,12 +8,13 @@ import (
 
 // alignedArg is memArg for an atomic instruction. It also returns the address within the memory.
 func (t *Translator) alignedArg(index ssa.Value) (a address, distance ssa.Value, size uint64) {
-	a, size = t.memArg(index), 1<<t.in.Op.Info().Align
+	mem := &t.m.memories[t.in.Index]
+	a, size = t.aim(mem, index, t.in.Offset), 1<<t.in.Op.Info().Align
 	distance = t.distance(a)
 	if size > 1 {
 		t.trapIf(t.binaryConst(ssa.And, t.narrow(distance, ssa.I32), size-1), abi.TrapUnalignedAtomic)
 	}
-	return a, distance, size
+	return t.checkBounds(mem, a, size), distance, size
 }
 
 func (t *Translator) atomic(form form) {

@@ -161,6 +161,7 @@ func (t *Translator) openLoop() {
 		t.skipToLoop()
 	}
 	t.loops++
+	t.poll()
 	if t.findDispatch(c); !t.resumable { // whose loop every call passes; see threadJump
 		t.countIteration(c)
 	}

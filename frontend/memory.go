@@ -14,22 +14,27 @@ type memory struct {
 	class, extent ssa.Class
 	addressType   ssa.Type
 	pageShift     uint8
-	// pinned says that its base is the context pointer.
-	pinned bool
+	// own says that the context describes it, and pinned that its base is the context pointer.
+	own, pinned bool
+	// checked says that it has no guard, and moves that growth may change its base.
+	checked, moves bool
+	minimum        uint64 // in bytes
 	// ordinary says that it is pinned, and that its guard stands in for every check.
 	ordinary bool
 	// reservation is the first address that is neither valid nor certain to fault.
 	reservation uint64
 }
 
-func describeMemories(m *wasm.Module) []memory {
+func describeMemories(m *wasm.Module, o Options) []memory {
 	memories := make([]memory, len(m.Memories))
 	for i, t := range m.Memories {
 		alias := aliasIndex(uint32(i), m.ImportedMemories)
 		mem := memory{
 			index: uint32(i), class: ssa.NewClass(ssa.LinearMemory, alias), extent: ssa.NewClass(ssa.Extent, 2*alias),
 			addressType: ssa.NumberType(t.AddressType()), pageShift: t.PageSizeLog2,
-			pinned: i == 0 && m.ImportedMemories == 0, reservation: abi.Memory32Reservation,
+			own: i == 0 && m.ImportedMemories == 0, reservation: abi.Memory32Reservation,
+			checked: o.ChecksBounds || t.PageSizeLog2 != wasm.DefaultPageSizeLog2, moves: o.MovingMemory && !t.Shared,
+			minimum: min(t.Min, abi.Memory64Reservation) << t.PageSizeLog2,
 		}
 		if t.Is64 {
 			mem.reservation = abi.Memory64Reservation
@@ -37,7 +42,8 @@ func describeMemories(m *wasm.Module) []memory {
 		if t.Shared {
 			mem.class, mem.extent = volatile, volatile
 		}
-		mem.ordinary = mem.pinned && !t.Is64 && t.PageSizeLog2 == wasm.DefaultPageSizeLog2
+		mem.pinned = mem.own && !mem.moves
+		mem.ordinary = mem.pinned && !t.Is64 && !mem.checked
 		memories[i] = mem
 	}
 	return memories
@@ -47,14 +53,20 @@ func (t *Translator) memoryBase(mem *memory) ssa.Value {
 	if mem.pinned {
 		return ssa.TheContext
 	}
+	if mem.moves {
+		return t.memoryField(mem, abi.MemoryBase)
+	}
 	return t.fixed(ssa.I64, t.contextWord(t.m.layout.Memories[mem.index]), abi.MemoryBase)
 }
 
-func (t *Translator) memoryLength(mem *memory) ssa.Value {
-	if mem.pinned {
-		return t.load(ssa.I64, field(ssa.TheContext, abi.ContextMemory+abi.MemoryLength, mem.extent))
+func (t *Translator) memoryLength(mem *memory) ssa.Value { return t.memoryField(mem, abi.MemoryLength) }
+
+// memoryField reads a field of an abi.Memory.
+func (t *Translator) memoryField(mem *memory, offset int32) ssa.Value {
+	if mem.own {
+		return t.load(ssa.I64, field(ssa.TheContext, abi.ContextMemory+offset, mem.extent))
 	}
-	return t.load(ssa.I64, field(t.contextWord(t.m.layout.Memories[mem.index]), abi.MemoryLength, mem.extent))
+	return t.load(ssa.I64, field(t.contextWord(t.m.layout.Memories[mem.index]), offset, mem.extent))
 }
 
 // memArg locates the access that the current instruction makes.
@@ -82,6 +94,11 @@ const (
 
 // locate returns an address at which size bytes are either in bounds or fault.
 func (t *Translator) locate(mem *memory, index ssa.Value, offset, size uint64) address {
+	return t.checkBounds(mem, t.aim(mem, index, offset), size)
+}
+
+// aim returns an address that lies within the memory's reservation and guard, or would if it had them.
+func (t *Translator) aim(mem *memory, index ssa.Value, offset uint64) address {
 	offset = min(offset, mem.reservation)
 	a := address{base: t.memoryBase(mem), index: index, offset: int32(offset), class: mem.class, fault: abi.TrapMemoryBounds}
 	switch at, known := t.known(index); {
@@ -93,9 +110,6 @@ func (t *Translator) locate(mem *memory, index ssa.Value, offset, size uint64) a
 	case mem.addressType == ssa.I64:
 		// The offset is left out, so that accesses from one pointer share the check.
 		t.trapIf(t.compareConst(ssa.GeU, index, mem.reservation), abi.TrapMemoryBounds)
-	}
-	if mem.pageShift != wasm.DefaultPageSizeLog2 {
-		t.checkEnd(mem, t.distance(a.plus(int32(size))))
 	}
 	return a
 }
@@ -185,6 +199,7 @@ func (t *Translator) memoryCopy(to, from *memory) {
 	destination, source, length := t.pop3()
 	shift, offsets := t.cut(length, vectorShift, new([maxPieces]int32))
 	if offsets == nil {
+		t.pollBefore(length)
 		length = t.widen(length)
 		t.bulk(ssa.Move, to.class, t.checkRange(to, destination, length), t.checkRange(from, source, length), length)
 		return
@@ -209,6 +224,7 @@ func (t *Translator) memoryFill(mem *memory) {
 	}
 	shift, offsets := t.cut(length, maxShift, new([maxPieces]int32))
 	if offsets == nil {
+		t.pollBefore(length)
 		length = t.widen(length)
 		t.bulk(ssa.Fill, mem.class, t.checkRange(mem, destination, length), x, length)
 		return

@@ -17,6 +17,12 @@ type Options struct {
 	Fuel bool
 	// CanonicalNaNs gives every NaN that arithmetic produces the same bits.
 	CanonicalNaNs bool
+	// ChecksBounds relies on no guard, so that no access faults.
+	ChecksBounds bool
+	// Polls checks the stack pointer, and lets Go run without a signal.
+	Polls bool
+	// MovingMemory allows a memory that is not shared to move when it grows.
+	MovingMemory bool
 	// Off holds the mechanisms to leave out when optimizing.
 	Off mechanism.Set
 }
@@ -46,7 +52,7 @@ type structLayout struct {
 func NewModule(m *wasm.Module, layout *abi.Layout, o Options) *Module {
 	return &Module{
 		wasm: m, layout: layout, options: o,
-		memories:        describeMemories(m),
+		memories:        describeMemories(m, o),
 		switchesContext: m.Used.Has(wasm.FeatureTailCall) && mayTailCallOut(m),
 		writes:          sync.OnceValue(func() []ssa.Writes { return summarize(m) }),
 		structs:         sync.OnceValue(func() []structLayout { return layOutStructs(m) }),

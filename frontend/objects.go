@@ -119,6 +119,7 @@ func (t *Translator) arrayInstr(form) {
 		start, x, length := t.pop3()
 		array := t.popNonNull(abi.TrapNullArray)
 		t.checkSlice(array, start, length)
+		t.pollBefore(length)
 		t.fillArray(m, array, start, x, length)
 	case wasm.ArrayCopy:
 		t.copyArray(m)
@@ -230,5 +231,6 @@ func (t *Translator) copyArray(m member) {
 	to := t.popNonNull(abi.TrapNullArray)
 	t.checkSlice(to, destination, length)
 	t.checkSlice(from, source, length)
+	t.pollBefore(length)
 	t.bulk(ssa.Move, m.class, t.interior(to, t.scale(destination, m.shift)), t.interior(from, t.scale(source, m.shift)), t.scale(length, m.shift))
 }

@@ -115,6 +115,7 @@ func (t *Translator) threadJump(loop *control) bool {
 	target := t.targets[d.first+min(uint32(index), d.count-1)]
 	if backwards := t.f.Blocks[target].Rank != 0; backwards {
 		t.countIteration(loop)
+		t.poll()
 	}
 	if t.m.options.Fuel {
 		t.charge(dispatchFuel)

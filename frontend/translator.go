@@ -115,14 +115,17 @@ func (t *Translator) function(index uint32) {
 	signature := m.wasm.FuncType(index)
 	t.pos, t.allowance = m.wasm.Funcs[index].Offset, inlineAllowance(&m.wasm.Funcs[index])
 	if len(t.entry.path) > 0 {
+		t.checkStack(index)
 		t.takeOver(index)
 	} else {
 		t.receive(ssa.Param, 0, signature.Params)
 		t.fetch(signature.Params, inMemory)
+		t.checkStack(index)
 		t.enter(index, t.readLocals(index))
 	}
 	t.beginGuidance()
 	t.countEntry()
+	t.pollEntry()
 	t.body()
 	if !t.dead {
 		t.leave(signature.Results)

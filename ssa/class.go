@@ -26,6 +26,10 @@ const (
 // MaxClassIndex is the class that all higher indices share.
 const MaxClassIndex = 1<<13 - 1
 
+// BoundsCheck is the Class of a TrapIf whose condition is end > length, for the length of
+// memory 0. Its Imm is the least that this length can be.
+const BoundsCheck = Class(Extent) << 13
+
 // NewClass returns the class of one piece of storage.
 func NewClass(kind ClassKind, index uint32) Class {
 	return Class(kind)<<13 | Class(min(index, MaxClassIndex))

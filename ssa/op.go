@@ -25,6 +25,8 @@ const (
 	GetVar // Imm indexes Func.Vars
 	SetVar // x
 
+	StackPointer // after the prologue
+
 	// Shifts and rotations take a count of the same type, modulo the width.
 	Add
 	Sub
@@ -143,7 +145,7 @@ const (
 	// Alloc returns uninitialized bytes in the collected heap, and is a safepoint.
 	// Stores fill the whole object before the next safepoint.
 	Alloc  // size (I64)
-	TrapIf // condition
+	TrapIf // condition; see also BoundsCheck
 
 	// Calls are safepoints. They pass at most abi.RegisterValues arguments of each
 	// class; the front end moves the rest through abi.Thread.
@@ -219,6 +221,8 @@ var ops = [NumOps]OpInfo{
 	Caught:  {"caught", 0, Effect, 0},
 	GetVar:  {"getvar", 0, 0, 0},
 	SetVar:  {"setvar", 1, Effect, 0},
+
+	StackPointer: {"stack_pointer", 0, 0, 0},
 
 	Add:       {"add", 2, symmetric, 0},
 	Sub:       {"sub", 2, Pure, 0},

@@ -39,6 +39,7 @@ var typings = [...]struct {
 	{Caught, Caught, typing{isRef}},
 	{GetVar, GetVar, typing{isValue}},
 	{SetVar, SetVar, typing{0, isValue}},
+	{StackPointer, StackPointer, typing{isI64}},
 	{Add, Mul, typing{isInt, likeResult, likeResult}},
 	{MulHighS, MulHighU, typing{isI64, isI64, isI64}},
 	{And, Rotr, typing{isInt, likeResult, likeResult}},

@@ -32,6 +32,8 @@ func (t *selector) Select(v ssa.Value) {
 		t.selectFloat(v, in)
 	case in.Op == ssa.Switch:
 		t.Emit(mir.Inst{Op: formSwitch, Imm: int64(t.UpperBound(in.Args[0]))}, t.Temp(ssa.I64), t.NewDef(ssa.I64), t.Use(in.Args[0]))
+	case in.Op == ssa.StackPointer:
+		t.emit(formUnary, lea|wide, 0, source{first: backend.Pinned(rsp), index: absent, addresses: true}, t.Def(v))
 	case in.Op == ssa.Vector:
 		t.selectVector(v, in)
 	case in.Op.Is(ssa.Atomic):

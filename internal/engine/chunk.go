@@ -71,7 +71,7 @@ func (m *Module) spareRoom() uint64 {
 	}
 	last := &w.Funcs[len(w.Funcs)-1]
 	code := uint64(last.Offset-min(w.CodeOffset, last.Offset)) + uint64(len(last.Body))
-	return min(minChunk+chunkFactor*code, maxChunk) + uint64(len(w.Funcs))*native.StubSize
+	return min(minChunk+chunkFactor*code, maxChunk) + uint64(len(w.Funcs))*m.stubForm().size
 }
 
 // add records units that have been written at the end of the chunk.

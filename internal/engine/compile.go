@@ -25,7 +25,7 @@ func Compile(binary []byte, options Options) (*Module, error) {
 	if int(options.Tier) >= len(TierNames) {
 		return nil, fmt.Errorf("there is no %v", options.Tier)
 	}
-	options.Compiler.Quick = options.Compiler.Quick || options.Tier == TierQuick
+	options.fit(native.Host())
 	decoded, err := wasm.Decode(binary, options.Features)
 	if err != nil {
 		return nil, err
@@ -37,6 +37,7 @@ func Compile(binary []byte, options Options) (*Module, error) {
 	if m.compiler, err = compiler.New(decoded, m.Layout, options.Compiler); err != nil {
 		return nil, err
 	}
+	m.source.fill = options.ReadDWARF
 	m.optimized.Store(new([]uint32))
 	m.openCache()
 	if err := m.prepareModule(); err != nil {

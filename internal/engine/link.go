@@ -15,7 +15,7 @@ const constantEntrySize = 8 + 4
 type use struct {
 	at     abi.Address
 	next   uint32 // as function.uses: one more than an index in Module.uses, or zero
-	isCall bool   // or else an entry of a constant table
+	isCall bool   // in machine code, or else a whole address
 }
 
 func (m *Module) noteUse(index uint32, at abi.Address, isCall bool) {
@@ -27,16 +27,16 @@ func (m *Module) noteUse(index uint32, at abi.Address, isCall bool) {
 
 func (m *Module) noteCalls(u *unit) {
 	for _, call := range u.code.Calls {
-		m.noteUse(call.Func, u.start+uint64(call.At), true)
+		m.noteUse(call.Func, u.start+uint64(call.At), !m.Interpreted())
 	}
 }
 
 func (m *Module) placeStubs(resolver abi.Address) error {
-	u, size := &unit{kind: unitStubs}, len(m.functions)*native.StubSize
+	u, size := &unit{kind: unitStubs}, len(m.functions)*int(m.stubForm().size)
 	err := m.placeData(u, size, func(at abi.Address) []byte {
 		code := make([]byte, 0, size)
 		for i := range m.functions {
-			code = native.AppendStub(code, at+uint64(len(code)), resolver, uint32(i))
+			code = m.stubForm().append(code, at+uint64(len(code)), resolver, uint32(i))
 		}
 		return code
 	})
@@ -86,7 +86,7 @@ func (m *Module) install(u *unit) error {
 	if err := m.place(in, []*unit{u}); err != nil {
 		return err
 	}
-	if native.ReplaceAddress(m.stub(u.index)+native.StubSlot, u.start); !u.final {
+	if native.ReplaceAddress(m.stub(u.index)+m.stubForm().slot, u.start); !u.final {
 		return nil
 	}
 	f.final.Store(u.start)

@@ -9,7 +9,6 @@ import (
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/cache"
 	"github.com/wrun-project/wrun/internal/compiler"
-	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/internal/tier"
 	"github.com/wrun-project/wrun/wasm"
 )
@@ -86,7 +85,7 @@ func (m *Module) FuncCode(index uint32) abi.Address {
 	return m.stub(index)
 }
 
-func (m *Module) stub(index uint32) abi.Address { return m.stubs + uint64(index)*native.StubSize }
+func (m *Module) stub(index uint32) abi.Address { return m.stubs + uint64(index)*m.stubForm().size }
 
 // Optimized lists the functions whose FuncCode has changed, in the order of the changes.
 func (m *Module) Optimized() []uint32 { return *m.optimized.Load() }

@@ -25,10 +25,12 @@ const (
 	TierQuick
 	// TierOptimized optimizes every function before any runs.
 	TierOptimized
+	// TierInterpreter generates no machine code. It replaces the others where none can run.
+	TierInterpreter
 )
 
 // TierNames lists the tiers as --tier spells them.
-var TierNames = []string{"auto", "quick", "optimized"}
+var TierNames = []string{"auto", "quick", "optimized", "interpreter"}
 
 func (t Tier) String() string {
 	if int(t) >= len(TierNames) {
@@ -57,6 +59,8 @@ type Options struct {
 	// HotAfter, if not zero, takes all timing out of TierAuto. Once a function has been
 	// called or has iterated that many times in all, the guest waits while it is optimized.
 	HotAfter uint32
+	// ReadDWARF, if set, fills in the module's DWARF sections. It is called once, if a trace needs them.
+	ReadDWARF func()
 	// GCStress makes the module's instances collect at every allocation.
 	GCStress bool
 	// PerfMap names the module's code in /tmp/perf-PID.map, for Linux's perf.
@@ -69,6 +73,8 @@ type Options struct {
 //	WRUN_TIER=name        the default tier; in the project's tests it is otherwise
 //	                      optimized, since their few calls would never reach the optimizer
 //	WRUN_HOT_AFTER=n      see Options.HotAfter
+//	WRUN_MODE=portable    act as if the process had no signals and little address space;
+//	                      no-signals takes only the first away, interpreter also machine code
 //	WRUN_CPU=baseline     use no optional CPU feature
 //	WRUN_CPU=avx2         use no AVX-512
 //	WRUN_DISABLE=a,b      switch off the named mechanisms of the compiler

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/interp"
 	"github.com/wrun-project/wrun/internal/native"
 )
 
@@ -29,7 +30,7 @@ func (m *Module) place(in area, units []*unit) error {
 		return errFreed
 	}
 	c, size, err := m.layOut(in, units, 0)
-	if err == nil && !m.callsReach(units) {
+	if err == nil && !m.Interpreted() && !m.callsReach(units) {
 		c, size, err = m.layOut(in, units, native.FarJumpSize)
 	}
 	if err != nil {
@@ -95,6 +96,10 @@ func (m *Module) bindCalls(u *unit, units []*unit) {
 	code := u.code.Bytes
 	for _, call := range u.code.Calls {
 		target := m.target(u, call.Func, units)
+		if m.Interpreted() {
+			interp.BindCall(code, call.At, target)
+			continue
+		}
 		if !reaches(u.start+uint64(call.At), target) {
 			code = append(code, padding[:-len(code)&(native.FarJumpSize-1)]...)
 			code, target = native.AppendFarJump(code, target), u.start+uint64(len(code))

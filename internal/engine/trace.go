@@ -28,7 +28,7 @@ func (f Frame) Trace() []SourceFrame {
 			continue
 		}
 		site, ok := f.Site()
-		if !ok {
+		if !ok || site.Offset == 0 {
 			// The stack can run out at any instruction.
 			site.Offset = f.chunk.module.Wasm.Funcs[f.unit.index].Offset
 		}

@@ -102,6 +102,10 @@ func (h *Heap) makeRoom(size, capacity uint64) error {
 	if size > capacity {
 		return ErrFull
 	}
+	if !native.Host().Signals {
+		// Address space may be short, or be charged for as memory. What is live is at most what is used.
+		capacity = min(capacity, max(smallWindow, 2*h.used()+size))
+	}
 	if err := h.collect(capacity); err != nil {
 		return err
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/wrun-project/wrun/wasm"
 )
 
-const typeTableSize = 256 << 20
+// The size of the type table, and what it is in the portable mode, where mapping it may not be free.
+const largeTypeTable, smallTypeTable = 256 << 20, 16 << 20
 
 // shape lies just below a TypeInfo in the type table. Below it are the offsets of
 // the collected references in a struct or an exception.
@@ -31,9 +32,9 @@ type typeKey struct {
 // types is the process's type table. It only grows, and never moves.
 var types struct {
 	sync.Mutex
-	start abi.Address
-	used  uint64
-	known map[typeKey]abi.TypeID
+	start      abi.Address
+	used, size uint64
+	known      map[typeKey]abi.TypeID
 }
 
 var errTypeTableFull = errors.New("the process has loaded too many distinct types")
@@ -62,7 +63,10 @@ func intern(key typeKey) (abi.TypeID, error) {
 	types.Lock()
 	defer types.Unlock()
 	if types.known == nil {
-		space, err := native.NewSpace(typeTableSize)
+		if types.size = largeTypeTable; !native.Host().Signals {
+			types.size = smallTypeTable
+		}
+		space, err := native.NewSpace(types.size)
 		if err != nil {
 			return 0, err
 		}
@@ -88,7 +92,7 @@ func (key typeKey) add() (abi.TypeID, error) {
 	s, offsets := key.shape()
 	at := native.AlignUp(types.used+4*uint64(len(offsets)), 8) + shapeSize
 	end := at + uint64(abi.TypeInfoDisplay) + 4*uint64(max(abi.MinDisplay, len(display)+1))
-	if end > typeTableSize {
+	if end > types.size {
 		return 0, errTypeTableFull
 	}
 	id := abi.TypeID(at)

@@ -184,8 +184,8 @@ func (r *Region) Grow(length uint64, exclusive bool) error {
 // Capacity returns the length that the memory can grow to in place.
 func (r *Region) Capacity() uint64 { return r.capacity }
 
-// Move takes a memory that has no context to a new Base, with a greater capacity. What it
-// leaves stays mapped until Release, so that a slice which the host kept is only stale.
+// Move takes the memory to a new Base, with a greater capacity. What it leaves stays mapped
+// until Release, so that the context stays put, and a slice which the host kept is only stale.
 func (r *Region) Move(capacity uint64) error {
 	moved, err := NewRegion(0, r.committed, capacity, nil)
 	if err != nil {

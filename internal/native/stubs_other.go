@@ -29,3 +29,21 @@ const CodePadding = 0
 func BindStubs(*abi.Context, bool) {}
 
 func isStubReturn(Address) bool { return false }
+
+// The sizes of calls in machine code.
+const (
+	CallReach                       = 0
+	StubSize, StubSlot, FarJumpSize = 0, 0, 1
+)
+
+// AppendStub appends nothing.
+func AppendStub(code []byte, _, _ Address, _ uint32) []byte { return code }
+
+// AppendFarJump appends nothing.
+func AppendFarJump(code []byte, _ Address) []byte { return code }
+
+// BindCall has no call to bind.
+func BindCall([]byte, uint32, int64) {}
+
+// RebindCall has no call to change.
+func RebindCall(_, _ Address) {}

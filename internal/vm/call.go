@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/interp"
 	"github.com/wrun-project/wrun/internal/native"
 )
 
@@ -70,7 +71,9 @@ func (f *Func) lockAndCallWords(ctx context.Context, args []uint64) (uint64, err
 
 // enter runs a function on the thread's values, and reports whether it returned.
 func (s *store) enter(f *Func) bool {
-	s.thread.Context = f.context
+	if s.thread.Context = f.context; s.interpreted {
+		return interp.Enter(s.thread, s, f.entry, f.code)
+	}
 	return s.thread.Enter(s, f.entry, f.code)
 }
 

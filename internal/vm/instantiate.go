@@ -99,6 +99,8 @@ func (i *Instance) enroll(ctx context.Context, from *Snapshot) (s *store, nested
 	i.store, i.holdings = s, hold(i)
 	if slices.ContainsFunc(providers, provider.closed) {
 		err = fmt.Errorf("an imported instance is %w", ErrClosed)
+	} else if s.mixes(i.module.code.Interpreted()) {
+		err = errMixedTiers
 	} else {
 		err = i.acquire(from)
 	}
@@ -132,10 +134,15 @@ func (i *Instance) acquire(from *Snapshot) (err error) {
 				return fmt.Errorf("an imported memory is %w", ErrClosed)
 			}
 		} else if n == 0 {
-			if i.memories[0], err = newMemory(t, i.provider(), &i.budget, fields, from.memory(0)); err != nil {
+			image := from.memory(0)
+			if from == nil {
+				image = m.data.image.Load()
+				i.hasData = image != nil
+			}
+			if i.memories[0], err = newMemory(t, i.provider(), &i.budget, fields, image); err != nil {
 				return err
 			}
-			i.context, i.contextResource = i.memories[0].base, i.memories[0].resource
+			i.context, i.contextResource = i.memories[0].base.Load(), i.memories[0].resource
 		} else if i.memories[n], err = newMemory(t, i.provider(), &i.budget, 0, from.memory(n)); err != nil {
 			return err
 		}

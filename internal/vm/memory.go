@@ -10,19 +10,19 @@ import (
 	"github.com/wrun-project/wrun/wasm"
 )
 
-// Memory is a linear memory. It never moves or shrinks, so using it needs no store
-// lock, only a use of its resource.
+// Memory is a linear memory. It never shrinks, and what it moves away from stays
+// mapped, so using it needs no store lock, only a use of its resource.
 type Memory struct {
 	typ      wasm.MemoryType
 	home     provider
 	budget   *budget
 	region   *native.Region
 	resource *resource
-	base     abi.Address
-	length   atomic.Uint64
+	// base changes before length, and is read after it.
+	base, length atomic.Uint64
+	own          abi.Memory // aligned by what precedes it
 	// descriptor is what compiled code reads: in its instance's context, or else own.
 	descriptor *abi.Memory
-	own        abi.Memory
 	holdings   *holdings // if the host made it
 
 	growing sync.Mutex
@@ -77,15 +77,16 @@ func newMemory(t wasm.MemoryType, home provider, b *budget, fields uint64, from 
 	if err := b.charge(length); err != nil {
 		return nil, err
 	}
-	region, resource, err := newRegion(fields, length, capacity(t), from)
+	region, resource, err := newRegion(fields, length, firstCapacity(t, length), from)
 	if err != nil {
 		return nil, err
 	}
-	m := &Memory{typ: t, home: home, budget: b, region: region, resource: resource, base: region.Base}
+	m := &Memory{typ: t, home: home, budget: b, region: region, resource: resource}
+	m.base.Store(region.Base)
 	if m.descriptor = &m.own; fields != 0 {
-		m.descriptor = &fieldsAt(m.base).Memory
+		m.descriptor = &fieldsAt(region.Base).Memory
 	}
-	*m.descriptor = abi.Memory{Base: m.base, Length: length}
+	*m.descriptor = abi.Memory{Base: region.Base, Length: length}
 	m.length.Store(length)
 	return m, nil
 }
@@ -139,7 +140,8 @@ func (m *Memory) Bytes() []byte {
 	if m == nil || m.resource.users.Load() == 0 {
 		return nil
 	}
-	return native.Slice[byte](m.base, m.length.Load())
+	length := m.length.Load()
+	return native.Slice[byte](m.base.Load(), length)
 }
 
 // Access lends a range to a function, during which the memory stays mapped.
@@ -154,7 +156,7 @@ func (m *Memory) Access(offset, length uint64, use func([]byte)) error {
 		return ErrClosed
 	}
 	defer m.resource.release()
-	use(native.Slice[byte](m.base+offset, length))
+	use(native.Slice[byte](m.base.Load()+offset, length))
 	return nil
 }
 
@@ -167,6 +169,13 @@ func (m *Memory) Grow(pages uint64) (old uint64, err error) {
 		return 0, ErrClosed
 	}
 	defer m.resource.release()
+	if moves(m.typ) {
+		s, nested, err := m.home.store.lock()
+		if err != nil {
+			return 0, err
+		}
+		defer s.unlock(nested)
+	}
 	return m.grow(pages, false)
 }
 
@@ -185,7 +194,13 @@ func (m *Memory) grow(pages uint64, exclusive bool) (old uint64, err error) {
 		return 0, err
 	}
 	length := m.Size() + added
-	if err := m.region.Grow(length, exclusive); err != nil {
+	if length > m.region.Capacity() {
+		err = m.move(length)
+	}
+	if err == nil {
+		err = m.region.Grow(length, exclusive)
+	}
+	if err != nil {
 		m.budget.refund(added)
 		return 0, asLimit(err)
 	}

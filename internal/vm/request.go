@@ -25,6 +25,7 @@ var requests = [...]func(*store, *Instance, *Words) error{
 	abi.Wait32:        (*store).wait32,
 	abi.Wait64:        (*store).wait64,
 	abi.Notify:        (*store).notify,
+	abi.Yield:         (*store).yield,
 	abi.Allocate:      (*store).allocateRaw,
 	abi.ArrayNewData:  (*store).arrayNewData,
 	abi.ArrayNewElem:  (*store).arrayNewElem,

@@ -65,7 +65,7 @@ func (s *store) serveSignal(event native.Event) error {
 func (s *store) reserves(address abi.Address) bool {
 	for _, i := range s.instances {
 		for _, m := range i.memories {
-			if address-m.base < capacity(m.typ)+abi.MemoryGuard+abi.ContextGuard {
+			if address-m.base.Load() < capacity(m.typ)+abi.MemoryGuard+abi.ContextGuard {
 				return true
 			}
 		}

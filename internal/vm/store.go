@@ -27,10 +27,11 @@ type store struct {
 	published atomic.Pointer[native.Thread]
 	wake      atomic.Pointer[chan struct{}]
 
-	thread  *native.Thread
-	level           // of the innermost call
-	outer   []level // the calls that it is nested in
-	failure error   // why the server abandoned a call
+	thread      *native.Thread
+	interpreted bool    // as all its instances are
+	level               // of the innermost call
+	outer       []level // the calls that it is nested in
+	failure     error   // why the server abandoned a call
 
 	// A store that keeps its thread between calls has a cleanup for it.
 	keepsThread   bool
@@ -168,7 +169,7 @@ func (s *store) sweep() (cleanups []func()) {
 func (s *store) add(i *Instance) {
 	context := i.fields()
 	context.Instance, context.Heap = uint64(len(s.instances)), native.AddressOf(&s.free)
-	s.instances = append(s.instances, i)
+	s.instances, s.interpreted = append(s.instances, i), i.module.code.Interpreted()
 	s.stress = s.stress || i.module.code.Options.GCStress
 	if i.budget.Stack < s.stack {
 		s.stack = i.budget.Stack
@@ -205,6 +206,10 @@ func join(providers []provider) (s *store, nested bool, err error) {
 		}
 		if nested && otherNested {
 			err = errBothRunning
+		}
+		if err == nil && len(other.instances) > 0 && s.mixes(other.interpreted) {
+			other.unlock(otherNested)
+			err = errMixedTiers
 		}
 		if err != nil {
 			s.unlock(nested)

@@ -91,7 +91,7 @@ func (s *store) wait(i *Instance, w *Words, size uint64, expected func(abi.Addre
 	if !m.typ.Shared {
 		return s.trap(abi.TrapUnsharedWait)
 	}
-	waiter := m.waiters.enqueue(address, func() bool { return expected(m.base + address) })
+	waiter := m.waiters.enqueue(address, func() bool { return expected(m.base.Load() + address) })
 	if waiter == nil {
 		w[0] = waitNotEqual
 		return nil
