@@ -52,7 +52,7 @@ func findCommand(name string) (command, bool) {
 	return commands()[0], false
 }
 
-// No signal is caught, so Ctrl-C and a closed pipe end wrun as they end any program.
+// No signal is handled, so Ctrl-C and a closed pipe end wrun as they end any program.
 func main() {
 	os.Exit(execute(console{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
 }

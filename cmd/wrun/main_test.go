@@ -195,7 +195,7 @@ func TestUsage(t *testing.T) {
 		{"", 2, "", "...Commands:..."},
 		{"--help", 0, "...wast...Examples:...", ""},
 		{"help run", 0, "...--dir HOST[::GUEST]...Examples:...", ""},
-		{"wast -h", 0, "...wrun wast FILE...", ""},
+		{"wast -h", 0, "...wrun wast [FLAGS] FILE...", ""},
 		{"--version", 0, "wrun ...go1...", ""},
 		{"help nope", 2, "", `...no command "nope"...`},
 		{"run", 2, "", "...no FILE..."},

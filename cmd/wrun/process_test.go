@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -10,6 +11,8 @@ import (
 	"os/exec"
 	"syscall"
 	"testing"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/wrun-project/wrun/internal/goguest"
 )
@@ -59,6 +62,27 @@ func TestCtrlC(t *testing.T) {
 	must(output.Read(make([]byte, 4)))
 	cmd.Process.Signal(os.Interrupt)
 	wantSignal(t, cmd, syscall.SIGINT)
+}
+
+func TestCtrlCSavesTheProfile(t *testing.T) {
+	cmd, output := start(t, "--profile", "out", "spin.wat")
+	must(output.Read(make([]byte, 4)))
+	cmd.Process.Signal(os.Interrupt)
+	wantSignal(t, cmd, syscall.SIGINT)
+	if _, err := profile.ParseData(must(os.ReadFile("out"))); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestPerfMap(t *testing.T) {
+	cmd, output := start(t, "--perf-map", "trap.wat")
+	path := fmt.Sprintf("/tmp/perf-%d.map", cmd.Process.Pid)
+	defer os.Remove(path)
+	must(io.ReadAll(output))
+	cmd.Wait()
+	if names := must(os.ReadFile(path)); !bytes.Contains(names, []byte("outer")) {
+		t.Errorf("the map is %q", names)
+	}
 }
 
 func TestClosedPipe(t *testing.T) {

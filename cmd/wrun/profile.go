@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"os/signal"
 	"sync"
 	"time"
 
@@ -19,7 +20,8 @@ const samplePeriod = time.Millisecond
 
 // A profiler gathers the samples of every thread into a profile for "go tool pprof".
 type profiler struct {
-	file *os.File
+	file   *os.File
+	finish func() error // writes the file, once
 
 	mu        sync.Mutex
 	profile   profile.Profile
@@ -34,7 +36,7 @@ func newProfiler(path string) (*profiler, error) {
 		return nil, err
 	}
 	wall := &profile.ValueType{Type: "wall", Unit: "nanoseconds"}
-	return &profiler{
+	p := &profiler{
 		file: file,
 		profile: profile.Profile{
 			SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, wall},
@@ -42,7 +44,9 @@ func newProfiler(path string) (*profiler, error) {
 		},
 		locations: map[engine.Function]*profile.Location{},
 		samples:   map[string]*profile.Sample{},
-	}, nil
+	}
+	p.finish = sync.OnceValue(p.write)
+	return p, nil
 }
 
 // attach is a jit.Option.
@@ -90,7 +94,31 @@ func functionName(f engine.Function) string {
 	return cmp.Or(f.Module.FuncName(f.Index), fmt.Sprintf("function %d", f.Index))
 }
 
-func (p *profiler) finish() error {
+// finishOnInterrupt saves the profile before Ctrl-C ends the process in the usual way.
+func (p *profiler) finishOnInterrupt() (stop func()) {
+	interrupts := make(chan os.Signal, 1)
+	if !signal.Ignored(os.Interrupt) {
+		signal.Notify(interrupts, os.Interrupt)
+	}
+	go func() {
+		if _, interrupted := <-interrupts; !interrupted {
+			return
+		}
+		if err := p.finish(); err != nil {
+			printError(os.Stderr, err)
+		}
+		signal.Stop(interrupts)
+		if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(os.Interrupt) != nil {
+			os.Exit(statusFailure) // Windows cannot send it
+		}
+	}()
+	return func() {
+		signal.Stop(interrupts)
+		close(interrupts)
+	}
+}
+
+func (p *profiler) write() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.profile.DurationNanos = time.Now().UnixNano() - p.profile.TimeNanos

@@ -47,6 +47,7 @@ func (f *runFlags) run(c console, operands []string) (err error) {
 			return problem
 		}
 		e.options = append(e.options, profiler.attach)
+		defer profiler.finishOnInterrupt()()
 		defer func() { err = cmp.Or(profiler.finish(), err) }()
 	}
 	err = e.execute(ctx, operands[0], operands[1:])
