@@ -31,7 +31,7 @@ const (
 	pmaddubsw = packed38 | 0x04
 
 	packsswb = packed | 0x63
-	pshufb   = packed38 | 0x00
+	pshufb   = packed38 // opcode 0
 	pshufd   = packed | 0x70 | imm8
 	pshuflw  = sse | prefixF2 | map0F | 0x70 | imm8
 	pshufhw  = sse | prefixF3 | map0F | 0x70 | imm8

@@ -74,9 +74,10 @@ func TestPageEscapesNames(t *testing.T) {
 }
 
 func TestAllGeneratedCodeDecodes(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(100) {
 		module := generate.New(seed, generate.Config{Features: wasm.AllFeatures, Size: 300})
-		for _, f := range exploreAll(t, module.Text(), compiler.Options{BaselineCPU: seed%3 == 1, NoAVX512: seed%3 == 2}) {
+		options := compiler.Options{Target: []string{"amd64", "arm64"}[seed%2], BaselineCPU: seed%3 == 1, NoAVX512: seed%3 == 2}
+		for _, f := range exploreAll(t, module.Text(), options) {
 			for _, line := range f.Code.Lines {
 				if strings.Contains(line.Text, ".byte") {
 					t.Fatalf("seed %d: %s: %v is no instruction", seed, f.Title, line)
