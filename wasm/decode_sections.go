@@ -88,6 +88,13 @@ func (d *decoder) global() Global {
 
 func (d *decoder) constExpr(want ValType) ConstExpr {
 	start := d.pos
+	// A module may have 100,000 segments, each at a plain offset.
+	if want == I32 && d.peek() == byte(I32Const.Info().Code) && d.Next(&d.check.in) && d.accept(byte(End.Info().Code)) {
+		return d.code[start:d.pos:d.pos]
+	}
+	if d.err == nil {
+		d.pos = start
+	}
 	d.skipExpr(&d.check.in)
 	if d.validating(start) {
 		d.check.constExpr(Reader{code: d.code[:d.pos], pos: start}, want)

@@ -33,6 +33,7 @@ type Module struct {
 	CodeOffset uint32
 
 	names lazyNames
+	lease *typeLease
 }
 
 // RecGroup is a run of Module.Types that may refer to one another.
@@ -121,6 +122,19 @@ type BranchHint struct {
 
 // ConstExpr is a constant expression with its final end. Read it with [NewReader].
 type ConstExpr []byte
+
+// Integer returns the value of an expression that is one integer constant, zero-extended.
+func (e ConstExpr) Integer() (value uint64, ok bool) {
+	var in Instr
+	r := NewReader(e)
+	if !r.Next(&in) || int(r.Pos()) != len(e)-1 {
+		return 0, false
+	}
+	if in.Op == I32Const {
+		return uint64(uint32(in.Value)), true
+	}
+	return in.Value, in.Op == I64Const
+}
 
 // Table is a table.
 type Table struct {

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
+	"github.com/wrun-project/wrun/internal/engine"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/wasm"
 	"github.com/wrun-project/wrun/wasm/text"
@@ -17,6 +16,7 @@ type source struct {
 	path      string
 	binary    []byte
 	positions *text.SourceMap // nil unless the file is text
+	readDWARF func()          // nil unless binary still lacks it
 }
 
 const (
@@ -39,7 +39,7 @@ var impostors = []struct{ prefix, description string }{
 
 // load tells the formats apart by content, whatever the file is called.
 func load(path string) (*source, error) {
-	content, err := readFile(path)
+	content, readDWARF, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -52,33 +52,13 @@ func load(path string) (*source, error) {
 			return nil, fmt.Errorf("%s: the file is %s", path, kind.description)
 		}
 	}
-	s := &source{path: path, binary: content}
+	s := &source{path: path, binary: content, readDWARF: readDWARF}
 	if text.IsText(content) {
 		s.binary, s.positions, err = text.Compile(path, content)
 	} else if !bytes.HasPrefix(content, []byte(wasmMagic)) {
 		err = fmt.Errorf("%s: the file is not WebAssembly: it starts with %q", path, content[:min(len(content), 16)])
 	}
 	return s, err
-}
-
-// readFile is os.ReadFile with a limit, since a path may name an endless device or pipe.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if size := info.Size(); size <= wasm.MaxModuleSize {
-		content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		if _, err := content.ReadFrom(io.LimitReader(file, wasm.MaxModuleSize+1)); err != nil || content.Len() <= wasm.MaxModuleSize {
-			return content.Bytes(), err
-		}
-	}
-	return nil, fmt.Errorf("%s: the file is larger than the limit of %s", path, formatSize(wasm.MaxModuleSize))
 }
 
 // decode validates the module without compiling it.
@@ -88,7 +68,7 @@ func (s *source) decode() (*wasm.Module, error) {
 }
 
 func (s *source) compile(options ...jit.CompileOption) (*jit.Module, error) {
-	module, err := jit.Compile(s.binary, options...)
+	module, err := jit.Compile(s.binary, append(options, func(o *engine.Options) { o.ReadDWARF = s.readDWARF })...)
 	return module, s.locate(err)
 }
 

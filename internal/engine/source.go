@@ -12,6 +12,7 @@ import (
 
 // sourceMap finds source lines in a module's DWARF, which it reads at the first trap.
 type sourceMap struct {
+	fill     func() // Options.ReadDWARF
 	mu       sync.Mutex
 	data     *dwarf.Data
 	lastUnit dwarf.Offset
@@ -38,7 +39,9 @@ func (s *sourceMap) lookup(m *wasm.Module, offset uint32, deadline time.Time) (l
 		}
 	}()
 	if s.known == nil {
-		s.known = map[uint32][]sourceLine{}
+		if s.known = map[uint32][]sourceLine{}; s.fill != nil {
+			s.fill()
+		}
 		s.data, s.lastUnit = readDWARF(m), lastUnit(m.Custom(".debug_info"))
 	}
 	lines, ok := s.known[offset]

@@ -87,6 +87,14 @@ func (r reservation) free() {
 	r.charge(-1)
 }
 
+// PreferHugePages asks for huge pages under a buffer that is about to be filled.
+func PreferHugePages(buffer []byte) {
+	start, end := SliceAddress(buffer), SliceAddress(buffer)+uint64(len(buffer))
+	if start, end = AlignUp(start, hugePageSize), end&^(hugePageSize-1); start < end {
+		sysAdviseHuge(start, end-start, true)
+	}
+}
+
 // Space is zeroed, writable memory that costs nothing until it is touched.
 type Space struct{ reservation }
 

@@ -91,18 +91,25 @@ func (s *store) evaluateItems(i *Instance, e *wasm.Element, words []uint64) erro
 func (s *store) applyData(i *Instance) error {
 	for n := range i.module.wasm.Datas {
 		d := &i.module.wasm.Datas[n]
-		if d.Mode != wasm.Active {
+		if d.Mode != wasm.Active || d.Memory == 0 && i.hasData {
 			continue
 		}
-		offset, err := s.evaluate(i, d.Offset)
-		if err != nil {
-			return err
+		offset, constant := d.Offset.Integer()
+		if !constant {
+			value, err := s.evaluate(i, d.Offset)
+			if err != nil {
+				return err
+			}
+			offset = value.low
 		}
 		memory := i.memories[d.Memory].Bytes()
-		if !inBounds(offset.low, uint64(len(d.Bytes)), uint64(len(memory))) {
+		if !inBounds(offset, uint64(len(d.Bytes)), uint64(len(memory))) {
 			return &Trap{Kind: abi.TrapMemoryBounds}
 		}
-		copy(memory[offset.low:], d.Bytes)
+		copy(memory[offset:], d.Bytes)
+	}
+	if !i.hasData && len(i.memories) > 0 {
+		i.module.data.noteCopy(i.module.wasm, i.memories[0].Bytes())
 	}
 	return nil
 }

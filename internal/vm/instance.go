@@ -27,7 +27,8 @@ type Instance struct {
 
 	segments    map[uint32][]uint64 // the passive element segments that have not been dropped
 	droppedData []bool
-	refreshed   int // how many of the module's optimized functions its FuncRefs reflect
+	hasData     bool // memory 0 began as the module's dataImage
+	refreshed   int  // how many of the module's optimized functions its FuncRefs reflect
 	holdings    *holdings
 	cleanups    []func()
 	sampling    *sampling

@@ -216,7 +216,7 @@ func (i *Instance) bindTags(from *Snapshot) {
 		case from != nil:
 			i.tags[n] = from.tags[n]
 		default:
-			i.tags[n] = newTag(m.wasm.TagType(uint32(n)).ID)
+			i.tags[n] = newTag(m.wasm.TagType(uint32(n)).ID, m.wasm)
 		}
 		*i.word(m.layout.Tags[n]) = i.tags[n].identity
 	}

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ type Module struct {
 	layout   *abi.Layout
 	resource *resource
 	holdings *holdings
+	data     *dataImage
 
 	exports        map[string]wasm.Export
 	typeIDs        []abi.TypeID
@@ -32,12 +34,16 @@ func Compile(binary []byte, options engine.Options) (*Module, error) {
 	if err != nil {
 		return nil, asLimit(err)
 	}
-	w := code.Wasm
-	m := &Module{code: code, wasm: w, layout: code.Layout, resource: newResource(code.Free)}
+	w, data := code.Wasm, new(dataImage)
+	m := &Module{code: code, wasm: w, layout: code.Layout, data: data}
+	m.resource = newResource(func() {
+		code.Free()
+		data.free()
+	})
 	m.holdings = hold(m, m.resource)
 	m.typeIDs = make([]abi.TypeID, len(w.Types))
 	for i := range w.Types {
-		if m.typeIDs[i], err = heap.Intern(w.Types[i].ID); err != nil {
+		if m.typeIDs[i], err = reclaiming(func() (abi.TypeID, error) { return heap.Intern(w.Types[i].ID) }); err != nil {
 			m.Close()
 			return nil, asLimit(err)
 		}
@@ -77,6 +83,7 @@ func (m *Module) Export(name string) (wasm.Export, bool) {
 
 // TypeOf returns the canonical type of an entry of an index space.
 func (m *Module) TypeOf(kind wasm.ExternKind, index uint32) ExternType {
+	defer runtime.KeepAlive(m) // and so its types
 	t := ExternType{Kind: kind}
 	switch kind {
 	case wasm.ExternFunc:

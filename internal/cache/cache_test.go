@@ -1,0 +1,223 @@
+package cache
+
+import (
+	"errors"
+	"io"
+	"math/rand"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"testing/quick"
+	"time"
+
+	"github.com/wrun-project/wrun/internal/abi"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func sampleCode(function uint32) *abi.Code {
+	return &abi.Code{Bytes: []byte{1, 2, byte(function)}, FrameSize: 8, Calls: []abi.DirectCall{{At: 1, Func: function}}}
+}
+
+func save(f Folder, key Key, functions ...uint32) error {
+	e := f.Open(key)
+	defer e.Close()
+	for _, function := range functions {
+		e.Add(function, sampleCode(function))
+	}
+	return e.Save()
+}
+
+// held returns the functions below 10 that an entry has, all of which must be intact.
+func held(t *testing.T, f Folder, key Key) (functions []uint32) {
+	t.Helper()
+	e := f.Open(key)
+	defer e.Close()
+	for function := range uint32(10) {
+		if code := e.Load(function); code != nil {
+			if functions = append(functions, function); !reflect.DeepEqual(code, sampleCode(function)) {
+				t.Errorf("function %d is %v", function, code)
+			}
+		}
+	}
+	return functions
+}
+
+func wantHeld(t *testing.T, f Folder, key Key, want ...uint32) {
+	t.Helper()
+	if got := held(t, f, key); !slices.Equal(got, want) {
+		t.Errorf("the entry holds %v, want %v", got, want)
+	}
+}
+
+// This fails for a field of abi.Code that transfer has not been told of.
+func TestRecordsKeepEveryField(t *testing.T) {
+	random := rand.New(rand.NewSource(1))
+	for range 20 {
+		value, _ := quick.Value(reflect.TypeFor[abi.Code](), random)
+		for _, field := range value.Fields() {
+			if field.Kind() == reflect.Slice && field.Len() == 0 {
+				field.SetZero()
+			}
+		}
+		code := value.Addr().Interface().(*abi.Code)
+		record := encode(code)
+		if got := decode(record); !reflect.DeepEqual(got, code) {
+			t.Fatalf("got %v, want %v", got, code)
+		}
+		if decode(record[:random.Intn(len(record))]) != nil {
+			t.Error("a short record was decoded")
+		}
+	}
+}
+
+func TestRunsAddUp(t *testing.T) {
+	f := Folder{Path: filepath.Join(t.TempDir(), "new")}
+	check(t, save(f, Key{1}))
+	if _, err := os.Stat(f.Path); err == nil {
+		t.Error("an empty entry was written")
+	}
+	check(t, save(f, Key{1}, 5, 2))
+	check(t, save(f, Key{1}, 3, 5))
+	wantHeld(t, f, Key{1}, 2, 3, 5)
+	check(t, os.Rename(f.pathOf(Key{1}), f.pathOf(Key{2})))
+	wantHeld(t, f, Key{2})
+}
+
+func TestDamageIsNoticedAndRepaired(t *testing.T) {
+	f, key := Folder{Path: t.TempDir()}, Key{1}
+	check(t, save(f, key, 1, 2))
+	intact := must(os.ReadFile(f.pathOf(key)))
+	for i := 0; i < len(intact); i += 3 {
+		flipped := slices.Clone(intact)
+		flipped[i] ^= 1 << (i % 8)
+		for _, damaged := range [][]byte{flipped, intact[:i]} {
+			check(t, os.WriteFile(f.pathOf(key), damaged, 0o600))
+			if len(held(t, f, key)) > 1 {
+				t.Errorf("damage at %d went unnoticed", i)
+			}
+			check(t, save(f, key, 3))
+			held(t, f, key) // nor does copying give it a good checksum
+			check(t, save(f, key, 1, 2))
+			wantHeld(t, f, key, 1, 2, 3)
+		}
+	}
+}
+
+func TestEntriesArePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there are no permission bits")
+	}
+	f, key := Folder{Path: filepath.Join(t.TempDir(), "new")}, Key{1}
+	check(t, save(f, key, 1))
+	for _, path := range []string{f.Path, f.pathOf(key)} {
+		if mode := must(os.Stat(path)).Mode(); mode.Perm()&0o077 != 0 {
+			t.Errorf("%s has mode %v", path, mode)
+		}
+	}
+	check(t, os.Chmod(f.pathOf(key), 0o620))
+	wantHeld(t, f, key)
+	check(t, os.Chmod(f.pathOf(key), 0o600))
+	moved := filepath.Join(f.Path, "moved")
+	check(t, errors.Join(os.Rename(f.pathOf(key), moved), os.Symlink(moved, f.pathOf(key))))
+	wantHeld(t, f, key)
+}
+
+func TestFailedWriteLeavesTheOldEntry(t *testing.T) {
+	f, key, full := Folder{Path: t.TempDir()}, Key{1}, errors.New("the disk is full")
+	check(t, save(f, key, 1))
+	err := f.replace(key, func(w io.Writer) error {
+		w.Write(magic[:])
+		wantHeld(t, f, key, 1) // as after a kill at this point
+		return full
+	})
+	if wantHeld(t, f, key, 1); !errors.Is(err, full) || len(must(os.ReadDir(f.Path))) != 1 {
+		t.Errorf("got %v, and the files %v", err, must(os.ReadDir(f.Path)))
+	}
+	if save(Folder{Path: f.pathOf(key)}, key, 1) == nil {
+		t.Error("saved to a folder that is a file")
+	}
+}
+
+func TestWritersAtOnce(t *testing.T) {
+	f, key := Folder{Path: t.TempDir()}, Key{1}
+	check(t, save(f, key, 9))
+	var writers sync.WaitGroup
+	for function := range uint32(8) {
+		writers.Go(func() {
+			for range 20 {
+				// Windows refuses to replace a file that is open.
+				if err := save(f, key, function); err != nil && runtime.GOOS != "windows" || !slices.Contains(held(t, f, key), 9) {
+					t.Errorf("the first function is lost, or: %v", err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+}
+
+func TestEviction(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	age := func(path string, hours time.Duration) {
+		check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-hours*time.Hour)))
+	}
+	for i := range byte(3) {
+		check(t, save(f, Key{i}, 1))
+		age(f.pathOf(Key{i}), time.Duration(10-i))
+	}
+	stays := map[string]bool{"notes.txt": true, "old" + partialSuffix: false, "new" + partialSuffix: true}
+	for name := range stays {
+		if check(t, os.WriteFile(filepath.Join(f.Path, name), make([]byte, 1000), 0o600)); name[:3] != "new" {
+			age(filepath.Join(f.Path, name), 20)
+		}
+	}
+	wantHeld(t, f, Key{0}, 1) // which is a use
+	f.Limit = 3 * must(os.Stat(f.pathOf(Key{0}))).Size()
+	check(t, save(f, Key{3}, 1))
+	for i, want := range [][]uint32{{1}, nil, {1}, {1}} {
+		wantHeld(t, f, Key{byte(i)}, want...)
+	}
+	for name, want := range stays {
+		if _, err := os.Stat(filepath.Join(f.Path, name)); (err == nil) != want {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if f.Limit = 10; save(f, Key{4}, 1) == nil {
+		t.Error("saved an entry above the limit")
+	}
+}
+
+func TestKeys(t *testing.T) {
+	module := func(code, data, custom string) []byte {
+		bytes := []byte("\x00asm\x01\x00\x00\x00")
+		for _, section := range []string{"\x00" + custom, "\x0a" + code, "\x0b" + data} {
+			bytes = append(append(bytes, section[0], byte(len(section)-1)), section[1:]...)
+		}
+		return bytes
+	}
+	key := must(NewKey(module("a", "a", "a"), "fuel"))
+	if must(NewKey(module("a", "b", "b"), "fuel")) != key {
+		t.Error("data or a custom section changed the key")
+	}
+	for _, other := range []Key{must(NewKey(module("b", "a", "a"), "fuel")), must(NewKey(module("a", "a", "aa"), "fuel")), must(NewKey(module("a", "a", "a"), ""))} {
+		if other == key {
+			t.Error("the code, its offset or the settings did not change the key")
+		}
+	}
+}
