@@ -205,9 +205,7 @@ func (e *elaborator) compute(v ssa.Value, at position) ssa.Value {
 			continue
 		}
 		value := e.emit(in, top.at)
-		for i, arg := range top.args[:top.next] {
-			e.out[value].Args[i] = arg
-		}
+		e.out[value].Args = top.args
 		e.spots[top.node].value, e.spots[top.node].at = value, top.at
 		if e.stack = e.stack[:len(e.stack)-1]; len(e.stack) == 0 {
 			return value
