@@ -8,28 +8,59 @@ import (
 )
 
 // TypeID identifies a defined type throughout the process: two types are equivalent
-// exactly when their IDs are equal. IDs are dense, start at 1 and are never reused.
-// They depend on the order of loading, so they mean nothing to another process.
-type TypeID uint32
+// exactly when their IDs are equal. IDs depend on the order of loading, so they mean
+// nothing to another process.
+//
+// An ID lasts while a [Module] that defines the type is reachable. It is never reused:
+// afterwards it stands for an empty struct type that is equivalent to no other.
+type TypeID uint64
+
+// The low half of an ID is a slot in the registry, and the rest counts that slot's uses.
+const (
+	nextUse TypeID = 1 << 32
+	idLimit TypeID = 1 << 52
+)
 
 type registeredType struct {
 	def   DefType
 	chain []TypeID
+	group *typeGroup
+}
+
+// typeGroup is a recursion group. The registry's lock guards it.
+type typeGroup struct {
+	key    string
+	ids    []TypeID
+	users  int
+	pinned bool
 }
 
 // registry interns recursion groups by their structure. Lookups by ID take no lock.
 var registry struct {
 	mu     sync.Mutex
-	groups map[string]TypeID                 // the first ID of each group
-	types  atomic.Pointer[[]*registeredType] // by ID; only ever appended to
+	groups map[string]*typeGroup
+	slots  atomic.Pointer[[]atomic.Pointer[registeredType]]
+	unused []TypeID // one for each empty slot
 }
 
 func init() {
-	registry.groups = map[string]TypeID{}
-	registry.types.Store(&[]*registeredType{nil})
+	registry.groups = map[string]*typeGroup{}
+	registry.slots.Store(new(make([]atomic.Pointer[registeredType], 1)))
 }
 
-func (id TypeID) entry() *registeredType { return (*registry.types.Load())[id] }
+func (id TypeID) slot() *atomic.Pointer[registeredType] {
+	return &(*registry.slots.Load())[uint32(id)]
+}
+
+func (id TypeID) entry() *registeredType {
+	if entry := id.slot().Load(); entry != nil && entry.def.ID == id {
+		return entry
+	}
+	return &registeredType{def: DefType{Kind: HeapStruct, Final: true, ID: id}, chain: []TypeID{id}}
+}
+
+// Expired reports whether every module that defined the type is gone.
+func (id TypeID) Expired() bool { return id.entry().group == nil }
 
 // Def returns the type in canonical form. It must not be modified.
 func (id TypeID) Def() *DefType { return &id.entry().def }
@@ -51,17 +82,19 @@ func (id TypeID) Matches(super TypeID) bool {
 }
 
 // InternFuncType returns the ID of a final function type without a supertype, as a
-// host function has. Its value types must be canonical.
+// host function has. Its value types must be canonical. The ID never expires.
 func InternFuncType(f FuncType) TypeID {
-	group := []DefType{{Kind: HeapFunc, FuncType: f, Final: true}}
-	internGroup(group, 0)
-	return group[0].ID
+	types := []DefType{{Kind: HeapFunc, FuncType: f, Final: true}}
+	group := internGroup(types, 0)
+	Pin(RefType(types[0].ID.Heap(), false))
+	releaseGroups(&[]*typeGroup{group})
+	return types[0].ID
 }
 
-// internGroup sets the IDs of the recursion group types[start:]. The types before it
-// have theirs, and each supertype comes before its subtypes.
-func internGroup(types []DefType, start int) {
-	resolve := func(first HeapType) func(HeapType) HeapType {
+// internGroup sets the IDs of the recursion group types[start:], and takes a use of it.
+// The types before it have theirs, and each supertype comes before its subtypes.
+func internGroup(types []DefType, start int) *typeGroup {
+	resolve := func(member func(int) HeapType) func(HeapType) HeapType {
 		return func(h HeapType) HeapType {
 			switch index := int(h.Index()); {
 			case !h.IsIndex():
@@ -69,37 +102,54 @@ func internGroup(types []DefType, start int) {
 			case index < start:
 				return types[index].ID.Heap()
 			default:
-				return first + HeapType(index-start)
+				return member(index - start)
 			}
 		}
 	}
-	group := types[start:]
+	members := types[start:]
 	key := make([]byte, 0, 128)
-	for i := range group {
-		key = group[i].appendKey(key, resolve(heapRecursiveTag))
+	for i := range members {
+		key = members[i].appendKey(key, resolve(func(n int) HeapType { return heapRecursiveTag + HeapType(n) }))
 	}
 
 	registry.mu.Lock()
 	defer registry.mu.Unlock()
-	first, known := registry.groups[string(key)]
-	if !known {
-		all := *registry.types.Load()
-		first = TypeID(len(all))
-		for i := range group {
-			entry := &registeredType{def: group[i].mapHeaps(resolve(first.Heap()))}
-			entry.def.ID = first + TypeID(i)
+	group := registry.groups[string(key)]
+	if group == nil {
+		group = &typeGroup{key: string(key), ids: takeIDs(len(members))}
+		for i, id := range group.ids {
+			entry := &registeredType{group: group}
+			entry.def = members[i].mapHeaps(resolve(func(n int) HeapType { return group.ids[n].Heap() }))
 			if super := entry.def.Super; super != 0 {
-				entry.chain = slices.Clip(all[super.ID()].chain)
+				entry.chain = slices.Clip(super.ID().Chain())
 			}
-			entry.chain = append(entry.chain, entry.def.ID)
-			all = append(all, entry)
+			entry.def.ID, entry.chain = id, append(entry.chain, id)
+			id.slot().Store(entry)
 		}
-		registry.types.Store(&all)
-		registry.groups[string(key)] = first
+		registry.groups[group.key] = group
 	}
-	for i := range group {
-		group[i].ID = first + TypeID(i)
+	for i, id := range group.ids {
+		members[i].ID = id
 	}
+	group.users++
+	return group
+}
+
+func takeIDs(count int) []TypeID {
+	if old := *registry.slots.Load(); len(registry.unused) < count {
+		slots := make([]atomic.Pointer[registeredType], 2*len(old)+count)
+		for i := range old {
+			slots[i].Store(old[i].Load())
+		}
+		for i := len(slots) - 1; i >= len(old); i-- {
+			registry.unused = append(registry.unused, TypeID(i))
+		}
+		registry.slots.Store(&slots)
+	}
+	rest := len(registry.unused) - count
+	ids := slices.Clone(registry.unused[rest:])
+	registry.unused = registry.unused[:rest]
+	return ids
 }
 
 // appendKey appends an encoding of d that no different type shares or starts with.

@@ -115,11 +115,11 @@ const (
 	HeapNoExn
 )
 
-// Tags of the concrete heap types, whose low 32 bits are a number.
+// Tags of the concrete heap types, whose lower bits are a number.
 const (
-	heapIndexTag     HeapType = 1 << 32
-	heapIDTag        HeapType = 2 << 32
-	heapRecursiveTag HeapType = 4 << 32 // a position in a recursion group, in registry keys
+	heapIndexTag     HeapType = HeapType(idLimit)
+	heapIDTag        HeapType = heapIndexTag << 1
+	heapRecursiveTag HeapType = heapIndexTag << 2 // a position in a recursion group, in registry keys
 )
 
 var abstractHeaps = [...]struct {
@@ -158,7 +158,7 @@ func (h HeapType) IsID() bool { return h&heapIDTag != 0 }
 func (h HeapType) Index() uint32 { return uint32(h) }
 
 // ID returns the TypeID of a heap type for which IsID holds.
-func (h HeapType) ID() TypeID { return TypeID(h) }
+func (h HeapType) ID() TypeID { return TypeID(h) % idLimit }
 
 // String returns an abstract type's name, a type index, or a TypeID after '#'.
 func (h HeapType) String() string {
@@ -168,7 +168,7 @@ func (h HeapType) String() string {
 	case h.IsIndex():
 		return fmt.Sprint(h.Index())
 	case h.IsID():
-		return fmt.Sprint("#", uint32(h))
+		return fmt.Sprint("#", h.ID())
 	}
 	return "unknown"
 }

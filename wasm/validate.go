@@ -177,7 +177,7 @@ func (v *rules) recursionGroup(first int) {
 		return
 	}
 	// Members may mention each other, so subtyping can be decided only once all have IDs.
-	internGroup(types, first)
+	v.m.keep(internGroup(types, first))
 	for i := first; i < len(types); i++ {
 		if def := types[i].ID.Def(); def.Super != 0 && !def.extends(def.Super.ID().Def()) {
 			v.invalid("sub type %d does not match its supertype %v", i, types[i].Super)

@@ -1,7 +1,6 @@
 package heap
 
 import (
-	"errors"
 	"sync"
 	"unsafe"
 
@@ -19,7 +18,6 @@ type shape struct {
 	size    uint32 // of the object or, for an array, of an element
 	refs    uint32 // how many offsets there are; for an array, 1 if it holds references
 	defined wasm.TypeID
-	_       uint32
 }
 
 const shapeSize = uint64(unsafe.Sizeof(shape{}))
@@ -29,15 +27,14 @@ type typeKey struct {
 	kind    abi.ObjectKind
 }
 
-// types is the process's type table. It only grows, and never moves.
+// types is the process's type table. It never moves.
 var types struct {
 	sync.Mutex
-	start      abi.Address
-	used, size uint64
-	known      map[typeKey]abi.TypeID
+	start abi.Address
+	size  uint64
+	known map[typeKey]typeEntry
+	room  typeRoom
 }
-
-var errTypeTableFull = errors.New("the process has loaded too many distinct types")
 
 // TypeTable returns the address that TypeIDs are relative to, once there are any.
 func TypeTable() abi.Address { return types.start }
@@ -70,14 +67,14 @@ func intern(key typeKey) (abi.TypeID, error) {
 		if err != nil {
 			return 0, err
 		}
-		types.start, types.known = space.Start(), map[typeKey]abi.TypeID{}
+		types.start, types.known = space.Start(), map[typeKey]typeEntry{}
 	}
 	return key.add()
 }
 
 func (key typeKey) add() (abi.TypeID, error) {
-	if id, ok := types.known[key]; ok {
-		return id, nil
+	if entry, ok := types.known[key]; ok {
+		return entry.id, nil
 	}
 	var display []abi.TypeID
 	if key.kind != abi.KindHost && key.kind != abi.KindException {
@@ -90,18 +87,20 @@ func (key typeKey) add() (abi.TypeID, error) {
 		}
 	}
 	s, offsets := key.shape()
-	at := native.AlignUp(types.used+4*uint64(len(offsets)), 8) + shapeSize
-	end := at + uint64(abi.TypeInfoDisplay) + 4*uint64(max(abi.MinDisplay, len(display)+1))
-	if end > types.size {
-		return 0, errTypeTableFull
+	below := native.AlignUp(4*uint64(len(offsets)), 8) + shapeSize
+	above := native.AlignUp(uint64(abi.TypeInfoDisplay)+4*uint64(max(abi.MinDisplay, len(display)+1)), 8)
+	place, err := types.room.take(below + above)
+	if err != nil {
+		return 0, err
 	}
+	at := place.start + below
 	id := abi.TypeID(at)
 	*infoOf(id) = abi.TypeInfo{Kind: key.kind, Depth: uint32(len(display))}
 	display = append(display, id)
 	copy(native.Slice[abi.TypeID](types.start+at+uint64(abi.TypeInfoDisplay), uint64(len(display))), display)
 	*shapeOf(id) = s
 	copy(native.Slice[uint32](types.start+at-shapeSize-4*uint64(len(offsets)), uint64(len(offsets))), offsets)
-	types.used, types.known[key] = end, id
+	types.known[key] = typeEntry{id, place}
 	return id, nil
 }
 

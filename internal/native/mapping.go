@@ -12,8 +12,8 @@ import (
 // The process's share of mappings and address space. Go dies when the kernel refuses
 // it a mapping, so these stay below the usual 65,530 mappings and 128 TiB.
 const (
-	maxMappings     = 60_000
-	MaxAddressSpace = 96 << 40
+	MaxMappings     = 60_000
+	maxAddressSpace = 96 << 40
 )
 
 // ErrAddressSpace reports that the process has no room for another reservation.
@@ -79,7 +79,7 @@ func reserve(size, offset, alignment uint64, mappings int64) (reservation, error
 
 func (r reservation) charge(sign int64) (affordable bool) {
 	mappings, bytes := reserved.mappings.Add(sign*r.mappings), reserved.bytes.Add(sign*int64(r.size))
-	return mappings <= maxMappings && bytes <= MaxAddressSpace
+	return mappings <= MaxMappings && bytes <= maxAddressSpace
 }
 
 func (r reservation) free() {

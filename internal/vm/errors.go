@@ -47,7 +47,7 @@ func (e *LimitError) Error() string {
 // asLimit reports a lack of address space as the limit that it is.
 func asLimit(err error) error {
 	if errors.Is(err, native.ErrAddressSpace) {
-		return &LimitError{"bytes of address space, less if the system refuses them", native.MaxAddressSpace}
+		return &LimitError{"memory mappings in the process, fewer if address space runs out", native.MaxMappings}
 	}
 	return err
 }

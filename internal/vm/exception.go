@@ -17,16 +17,19 @@ import (
 type Tag struct {
 	identity uint64
 	typeID   wasm.TypeID
+	definer  *wasm.Module  // keeps typeID from expiring; nil for the host's tags
 	object   atomic.Uint32 // the abi.TypeID of its exceptions, from the first throw on
 }
 
 var lastTag atomic.Uint64
 
-func newTag(typeID wasm.TypeID) *Tag { return &Tag{identity: lastTag.Add(1), typeID: typeID} }
+func newTag(typeID wasm.TypeID, definer *wasm.Module) *Tag {
+	return &Tag{identity: lastTag.Add(1), typeID: typeID, definer: definer}
+}
 
 // NewTag makes a tag for the host.
 func NewTag(payload []wasm.ValType) *Tag {
-	return newTag(wasm.InternFuncType(wasm.FuncType{Params: payload}))
+	return newTag(wasm.InternFuncType(wasm.FuncType{Params: payload}), nil)
 }
 
 // ExternType implements Extern.

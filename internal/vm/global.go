@@ -19,6 +19,7 @@ type Global struct {
 
 // NewGlobal makes a global for the host.
 func NewGlobal(t wasm.GlobalType, v Value) (*Global, error) {
+	wasm.Pin(t.Type)
 	g := &Global{typ: t, home: provider{store: v.homeStore()}, cell: new(cell)}
 	err := g.home.withOperand(v, t.Type, defaultBudget(), func(s *store, o operand) error {
 		*g.cell = cell{o.low, o.high}

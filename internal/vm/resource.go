@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wrun-project/wrun/internal/heap"
 	"github.com/wrun-project/wrun/internal/native"
 )
 
@@ -68,11 +69,11 @@ func (h *holdings) close() {
 	h.drop()
 }
 
-// reclaiming retries an allocation after freeing dropped instances, which hold far
-// more address space than Go's collector knows about.
+// reclaiming retries an allocation after freeing dropped instances and modules, which
+// hold far more address space than Go's collector knows about.
 func reclaiming[T any](allocate func() (T, error)) (T, error) {
 	result, err := allocate()
-	if errors.Is(err, native.ErrAddressSpace) {
+	if errors.Is(err, native.ErrAddressSpace) || errors.Is(err, heap.ErrTypeTableFull) {
 		runtime.GC()
 		for pause := time.Millisecond; err != nil && pause < 50*time.Millisecond; pause *= 2 {
 			time.Sleep(pause)

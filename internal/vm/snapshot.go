@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/wrun-project/wrun/internal/abi"
@@ -28,6 +29,7 @@ type Snapshot struct {
 	droppedData []bool
 	tags        []*Tag
 	thrownTags  []*Tag
+	departed    map[*wasm.Module]bool
 	heap        *heap.Image
 }
 
@@ -61,6 +63,7 @@ func (i *Instance) Snapshot() (*Snapshot, error) {
 	for _, tag := range s.thrownTags {
 		snapshot.thrownTags = append(snapshot.thrownTags, tag)
 	}
+	snapshot.departed = maps.Clone(s.departed)
 	snapshot.tables = make([][]uint64, len(i.tables))
 	for n, t := range i.tables {
 		if t != nil {
@@ -168,6 +171,7 @@ func (p *Snapshot) restore(s *store, i *Instance) (err error) {
 	for index, segment := range i.segments {
 		relocate(segment, w.Elements[index].Type)
 	}
+	s.departed = maps.Clone(p.departed)
 	for _, tag := range p.thrownTags {
 		s.rememberTag(tag)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/heap"
 	"github.com/wrun-project/wrun/internal/native"
+	"github.com/wrun-project/wrun/wasm"
 )
 
 // store is a group of linked instances: one lock, one guest stack and one heap.
@@ -45,6 +46,8 @@ type store struct {
 	hostTables  []*Table
 	hostGlobals []*Global // those that hold references
 	thrownTags  map[uint64]*Tag
+	// departed keeps the types of instances that are gone, while the heap may have their objects.
+	departed map[*wasm.Module]bool
 	// exposed is set once references have passed through Go, and so may be anywhere.
 	exposed bool
 
@@ -149,6 +152,9 @@ func (s *store) sweep() (cleanups []func()) {
 		freed = false
 		for n := len(s.instances) - 1; n >= 0; n-- {
 			if i := s.instances[n]; !open || i.closing && i.importers == 0 && !i.module.importsAnyRefs && !s.exposed {
+				if open && s.heap != nil {
+					s.keepTypes(i.module.wasm)
+				}
 				s.remove(n)
 				i.free()
 				freed = true
@@ -160,10 +166,17 @@ func (s *store) sweep() (cleanups []func()) {
 		if s.heap != nil {
 			s.heap.Free()
 		}
-		s.heap, s.thrownTags, s.exposed = nil, nil, false
+		s.heap, s.thrownTags, s.departed, s.exposed = nil, nil, nil, false
 		s.stack, s.fuel = native.MaxStack, math.MaxInt64
 	}
 	return cleanups
+}
+
+func (s *store) keepTypes(m *wasm.Module) {
+	if s.departed == nil {
+		s.departed = map[*wasm.Module]bool{}
+	}
+	s.departed[m] = true
 }
 
 func (s *store) add(i *Instance) {
@@ -234,6 +247,9 @@ func (s *store) absorb(other *store) {
 	s.hostGlobals = append(s.hostGlobals, other.hostGlobals...)
 	for _, tag := range other.thrownTags {
 		s.rememberTag(tag)
+	}
+	for m := range other.departed {
+		s.keepTypes(m)
 	}
 	s.exposed = s.exposed || other.exposed
 	if other.heap != nil {

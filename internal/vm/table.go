@@ -33,6 +33,7 @@ func NewTable(t wasm.TableType, init Value) (*Table, error) {
 	if !t.Elem.IsRef() {
 		return nil, fmt.Errorf("a table holds references, not %s", t.Elem)
 	}
+	wasm.Pin(t.Elem)
 	home := provider{store: init.homeStore()}
 	table, err := newTable(t, t.Min, home, defaultBudget())
 	if err != nil {
