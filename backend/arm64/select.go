@@ -31,6 +31,8 @@ func (t *selector) Select(v ssa.Value) {
 		t.selectFloat(v, in)
 	case in.Op == ssa.Switch:
 		t.Emit(mir.Inst{Op: formSwitch, Imm: int64(t.UpperBound(in.Args[0]))}, t.Use(in.Args[0]))
+	case in.Op == ssa.StackPointer:
+		t.emit(addImmediate(0), t.Def(v), backend.Pinned(sp))
 	case in.Op == ssa.Vector:
 		t.selectVector(v, in)
 	case in.Op.Is(ssa.Atomic):
