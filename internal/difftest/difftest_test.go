@@ -53,10 +53,10 @@ func TestRegressions(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no scripts: %v", err)
 	}
-	for _, path := range append(paths, "../../backend/testdata/idioms.wast", "../../regalloc/testdata/spiller.wast") {
+	for _, path := range append(paths, "../../backend/testdata/idioms.wast", "../../backend/arm64/testdata/selection.wast", "../../regalloc/testdata/spiller.wast") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			for _, c := range Configurations {
-				report, err := spectests.Runner{CompileOptions: []jit.CompileOption{c.Option}}.RunFile(t.Context(), path)
+				report, err := spectests.Runner{CompileOptions: []jit.CompileOption{Default.Option, c.Option}}.RunFile(t.Context(), path)
 				if err != nil || len(report.Failures) > 0 || report.Skipped > 0 {
 					t.Errorf("%s: %v: %v %v", c.Name, report, report.Failures, err)
 				}

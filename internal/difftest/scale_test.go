@@ -40,7 +40,7 @@ func BenchmarkScaling(b *testing.B) {
 				}
 				b.ReportAllocs()
 				for b.Loop() {
-					module, err := jit.Compile(job.Binary, unverified)
+					module, err := jit.Compile(job.Binary, Default.Option, unverified)
 					if err != nil {
 						b.Fatal(err)
 					}
