@@ -41,6 +41,9 @@ const (
 	TierQuick = engine.TierQuick
 	// TierOptimized optimizes every function before [Compile] returns.
 	TierOptimized = engine.TierOptimized
+	// TierInterpreter generates no machine code. It replaces the other tiers where none
+	// can run. Elsewhere, its instances cannot be linked with theirs.
+	TierInterpreter = engine.TierInterpreter
 )
 
 // WithTier selects a tier.

@@ -22,6 +22,8 @@ var configurations = map[string]jit.CompileOption{
 	"auto":        jit.WithTier(jit.TierAuto),
 	"hot-at-once": func(o *engine.Options) { o.Tier, o.HotAfter, o.GCStress = engine.TierAuto, 1, true },
 	"gc-stress":   func(o *engine.Options) { o.GCStress = true },
+	"interpreter": func(o *engine.Options) { o.Tier, o.GCStress = engine.TierInterpreter, true },
+	"portable":    func(o *engine.Options) { o.Compiler.Portable = true },
 	"sandboxed": func(o *engine.Options) {
 		o.Compiler.BaselineCPU, o.Compiler.Fuel, o.Compiler.CanonicalNaNs = true, true, true
 	},

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"strings"
-	"syscall"
 )
 
 // An errno is a failure as the guest sees it.
@@ -48,27 +47,6 @@ const errnoNames = `success 2big acces addrinuse addrnotavail afnosupport again 
 
 func (e errno) Error() string { return strings.Fields(errnoNames)[e] }
 
-// hostErrnos is indexed by errno.
-var hostErrnos = [...]syscall.Errno{
-	1: syscall.E2BIG, syscall.EACCES, syscall.EADDRINUSE, syscall.EADDRNOTAVAIL, syscall.EAFNOSUPPORT,
-	6: syscall.EAGAIN, syscall.EALREADY, syscall.EBADF, syscall.EBADMSG, syscall.EBUSY,
-	11: syscall.ECANCELED, syscall.ECHILD, syscall.ECONNABORTED, syscall.ECONNREFUSED, syscall.ECONNRESET,
-	16: syscall.EDEADLK, syscall.EDESTADDRREQ, syscall.EDOM, syscall.EDQUOT, syscall.EEXIST,
-	21: syscall.EFAULT, syscall.EFBIG, syscall.EHOSTUNREACH, syscall.EIDRM, syscall.EILSEQ,
-	26: syscall.EINPROGRESS, syscall.EINTR, syscall.EINVAL, syscall.EIO, syscall.EISCONN,
-	31: syscall.EISDIR, syscall.ELOOP, syscall.EMFILE, syscall.EMLINK, syscall.EMSGSIZE,
-	37: syscall.ENAMETOOLONG, syscall.ENETDOWN, syscall.ENETRESET, syscall.ENETUNREACH,
-	41: syscall.ENFILE, syscall.ENOBUFS, syscall.ENODEV, syscall.ENOENT, syscall.ENOEXEC,
-	46: syscall.ENOLCK,
-	48: syscall.ENOMEM, syscall.ENOMSG, syscall.ENOPROTOOPT,
-	51: syscall.ENOSPC, syscall.ENOSYS, syscall.ENOTCONN, syscall.ENOTDIR, syscall.ENOTEMPTY,
-	57: syscall.ENOTSOCK, syscall.ENOTSUP, syscall.ENOTTY, syscall.ENXIO,
-	61: syscall.EOVERFLOW,
-	63: syscall.EPERM, syscall.EPIPE, syscall.EPROTO,
-	66: syscall.EPROTONOSUPPORT, syscall.EPROTOTYPE, syscall.ERANGE, syscall.EROFS, syscall.ESPIPE,
-	71: syscall.ESRCH, syscall.ESTALE, syscall.ETIMEDOUT, syscall.ETXTBSY, syscall.EXDEV,
-}
-
 var portableErrnos = [...]struct {
 	err   error
 	errno errno
@@ -89,12 +67,8 @@ func errnoOf(err error) errno {
 	if own, ok := errors.AsType[errno](err); ok {
 		return own
 	}
-	if host, ok := errors.AsType[syscall.Errno](err); ok && host != 0 {
-		for i, candidate := range hostErrnos {
-			if candidate == host {
-				return errno(i)
-			}
-		}
+	if translated, _ := hostErrno(err); translated != success {
+		return translated
 	}
 	for _, row := range portableErrnos {
 		if errors.Is(err, row.err) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 )
 
@@ -28,7 +27,7 @@ func rootError(err error, path string) error {
 	if err == nil {
 		return nil
 	}
-	if _, fromSystem := errors.AsType[syscall.Errno](err); fromSystem || errors.Is(err, fs.ErrClosed) {
+	if _, fromSystem := hostErrno(err); fromSystem || errors.Is(err, fs.ErrClosed) {
 		return err
 	}
 	if path == "" {

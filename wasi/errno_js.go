@@ -1,0 +1,4 @@
+package wasi
+
+// textBusy matches no error, since this system has no ETXTBSY.
+const textBusy = 0
