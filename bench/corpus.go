@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 // A program is one entry of the corpus's manifest.
 type program struct {
 	Name          string            `json:"name"`
+	Set           string            `json:"set"` // empty in the corpus
 	Args          []string          `json:"args"`
 	Stdin         string            `json:"stdin"`        // a file among the program's inputs
 	ExtraMounts   map[string]string `json:"extra_mounts"` // guest path to a folder among its inputs
@@ -25,11 +27,22 @@ type program struct {
 
 func (p program) String() string { return p.Name }
 
+// sets names the groups of programs. Nobody tunes to "reserved": it shows whether gains carry over.
+var sets = []string{"corpus", "wide", "reserved", "gc", "memory64", "micro"}
+
+// sourceFolder holds the build script and the manifest of a set.
+func sourceFolder(set string) string {
+	if set == "corpus" {
+		return "corpus"
+	}
+	return "wide"
+}
+
 // loadCorpus returns the invocations to measure, building the corpus first if it is missing.
 func loadCorpus(o options) ([]program, error) {
 	path := filepath.Join(o.corpus, "manifest.json")
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := runTool("corpus/build.sh", o.corpus); err != nil {
+		if err := runTool(filepath.Join(sourceFolder(o.set), "build.sh"), o.corpus); err != nil {
 			return nil, err
 		}
 	}
@@ -41,8 +54,12 @@ func loadCorpus(o options) ([]program, error) {
 	if err := json.Unmarshal(manifest, &programs); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	programs = slices.DeleteFunc(programs, func(p program) bool { return cmp.Or(p.Set, "corpus") != o.set })
 	if o.startup {
 		programs = startupInvocations(programs)
+	}
+	if len(programs) == 0 {
+		return nil, fmt.Errorf("%s lists nothing to run in the set %q: check -set, -corpus and -startup", path, o.set)
 	}
 	return pick(programs, o.programs, "program")
 }

@@ -12,7 +12,7 @@ import (
 )
 
 type options struct {
-	cache, corpus, node       string
+	cache, corpus, set, node  string
 	programs, engines, ablate string
 	rounds                    int
 	startup                   bool
@@ -22,7 +22,8 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.cache, "cache", "", "`folder` for runner binaries and the corpus (default: wrun-bench in the user's cache folder)")
-	flag.StringVar(&o.corpus, "corpus", "", "`folder` of the corpus, which is built there if missing (default: corpus in the -cache folder)")
+	flag.StringVar(&o.corpus, "corpus", "", "`folder` of the programs, which are built there if missing (default: corpus or wide in the -cache folder)")
+	flag.StringVar(&o.set, "set", "corpus", "the `name` of a set of programs, from: "+strings.Join(sets, ", "))
 	flag.StringVar(&o.node, "node", "node", "the Node.js `program` that provides V8")
 	flag.StringVar(&o.programs, "programs", "", "comma-separated program `names` (default: all)")
 	flag.StringVar(&o.engines, "engines", "wrun,wazero,wazy,wasmtime,v8",
@@ -41,6 +42,9 @@ func main() {
 func benchmark(o options) error {
 	if o.rounds < 1 {
 		return errors.New("-rounds must be at least 1")
+	}
+	if !slices.Contains(sets, o.set) {
+		return fmt.Errorf("unknown set %q: choose from %s", o.set, strings.Join(sets, ", "))
 	}
 	if err := o.resolveFolders(); err != nil {
 		return err
@@ -75,7 +79,7 @@ func (o *options) resolveFolders() (err error) {
 		o.cache = filepath.Join(o.cache, "wrun-bench")
 	}
 	if o.corpus == "" {
-		o.corpus = filepath.Join(o.cache, "corpus")
+		o.corpus = filepath.Join(o.cache, sourceFolder(o.set))
 	}
 	return os.MkdirAll(o.cache, 0o755)
 }

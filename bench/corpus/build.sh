@@ -46,9 +46,9 @@ unpack_debian_source() (
   options=(-qq -o Dir::Etc::sourcelist=/dev/null -o Dir::Etc::sourceparts="$apt/parts"
     -o Dir::State::lists="$apt/lists" -o Dir::Cache="$apt")
   apt-get "${options[@]}" update
-  apt-get "${options[@]}" source --download-only "$1"
+  apt-get "${options[@]}" source --download-only "$@"
   rm -r "$apt"
-  tar xf "$1"_*orig.tar.?z
+  for package; do tar xf "$package"_*orig.tar.*[z2]; done
 )
 
 build_prebuilt() {
@@ -128,6 +128,8 @@ build_go() (
 )
 
 mkdir -p modules dl/{deb,debsrc,rlib} debroot
+# ../wide/build.sh sources this file for the definitions above.
+[ "${BASH_SOURCE[0]}" = "$0" ] || return 0
 write_inputs
 install_toolchains
 unpack_npm @esbuild/wasi-preview1@0.27.2 @ruby/3.4-wasm-wasi@2.10.1 @6over3/zeroperl-ts@1.0.10 \

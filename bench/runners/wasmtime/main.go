@@ -1,4 +1,4 @@
-// The Wasmtime runner is Wasmtime with its default settings, through its Go binding.
+// The Wasmtime runner is Wasmtime with its default settings and GC on, through its Go binding.
 package main
 
 import (
@@ -12,7 +12,10 @@ import (
 func main() { runner.Main(compile) }
 
 func compile(job runner.Job) (func() error, error) {
-	engine := wasmtime.NewEngine()
+	config := wasmtime.NewConfig()
+	config.SetWasmFunctionReferences(true)
+	config.SetWasmGC(true)
+	engine := wasmtime.NewEngineWithConfig(config)
 	module, err := wasmtime.NewModule(engine, job.Binary)
 	return func() error { return run(engine, module, job) }, err
 }

@@ -21,7 +21,7 @@ func compile(job runner.Job) (func() error, error) {
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	engine := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().
 		WithDebugInfoEnabled(false).
-		WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesExceptionHandling))
+		WithCoreFeatures(api.CoreFeaturesV2|experimental.CoreFeaturesExceptionHandling|experimental.CoreFeaturesThreads))
 	module, err := engine.CompileModule(ctx, job.Binary)
 	return func() error {
 		wasi_snapshot_preview1.MustInstantiate(ctx, engine)

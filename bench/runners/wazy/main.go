@@ -1,4 +1,4 @@
-// The wazy runner is wazy with every Wasm 3.0 feature on, no debug info, and every core compiling.
+// The wazy runner is wazy with every Wasm 3.0 feature and threads on, no debug info, and every core compiling.
 package main
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/samyfodil/wazy"
 	"github.com/samyfodil/wazy/api"
+	"github.com/samyfodil/wazy/experimental"
 	"github.com/samyfodil/wazy/imports/wasi_snapshot_preview1"
 
 	"github.com/wrun-project/wrun/bench/internal/runner"
@@ -20,7 +21,7 @@ func compile(job runner.Job) (func() error, error) {
 	ctx := api.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	engine := wazy.NewRuntimeWithConfig(ctx, wazy.NewRuntimeConfigCompiler().
 		WithDebugInfoEnabled(false).
-		WithCoreFeatures(api.CoreFeaturesV3))
+		WithCoreFeatures(api.CoreFeaturesV3|experimental.CoreFeaturesThreads))
 	module, err := engine.CompileModule(ctx, job.Binary)
 	return func() error {
 		wasi_snapshot_preview1.MustInstantiate(ctx, engine)
