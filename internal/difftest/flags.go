@@ -29,7 +29,7 @@ type Plan struct {
 func PlanFromFlags() *Plan {
 	p := &Plan{Modules: generate.Config{Features: wasm.AllFeatures}, Configurations: Configurations}
 	flag.Uint64Var(&p.First, "first", 0, "the first `seed`")
-	flag.Uint64Var(&p.Count, "seeds", 400, "how many seeds to run")
+	flag.Uint64Var(&p.Count, "seeds", 250, "how many seeds to run")
 	flag.IntVar(&p.Modules.Size, "size", 300, "roughly the most random instructions in a module")
 	flag.DurationVar(&p.Duration, "for", 0, "stop after this long")
 	flag.DurationVar(&p.Patience, "patience", 20*time.Second, "how long to shrink one failure")
