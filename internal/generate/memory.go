@@ -204,7 +204,7 @@ func (g *generator) store() *node {
 // neighboringAccesses mixes loads and stores of all widths around one address.
 func (g *generator) neighboringAccesses() *node {
 	p, accesses := g.place(), list()
-	if g.risky() || g.risky() { // so that some are in bounds and some are not
+	if g.safety > 0 && g.oneIn(g.safety/2) { // so that some are in bounds and some are not
 		p.offset = uint64(p.size - 24)
 		p.base = g.typed(p.address, "(<t>.and {leaf:<t>} (<t>.const [15|23]))")
 	}
