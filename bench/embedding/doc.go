@@ -4,4 +4,5 @@
 //	go run ./embedding [-rounds N] [-only REGEXP] [-engines a,b] [-cpuprofile FILE]
 //
 // workloads.go says what is timed, and each engine has a file that adapts its API.
+// mechanisms.go adds calls between modules, traps, fuel and parsing text.
 package main

@@ -42,7 +42,7 @@ func main() {
 		chosen = append(chosen, engines[name](ctx))
 	}
 	fmt.Printf("| | %s |\n|%s\n", strings.ReplaceAll(*names, ",", " | "), strings.Repeat("---|", len(chosen)+1))
-	for _, w := range workloads(scratch) {
+	for _, w := range append(workloads(scratch), mechanisms()...) {
 		if pattern.MatchString(w.name) {
 			fmt.Printf("| %s | %s |\n", w.name, strings.Join(compare(w, chosen, *rounds), " | "))
 		}
@@ -53,7 +53,9 @@ func main() {
 func compare(w workload, engines []engine, rounds int) (cells []string) {
 	operations, counts := make([]operation, len(engines)), make([]int, len(engines))
 	for i, e := range engines {
-		operations[i] = w.prepare(e)
+		if operations[i] = w.prepare(e); operations[i] == nil {
+			continue
+		}
 		operations[i](1)
 		for counts[i] = 1; timeOf(operations[i], counts[i]) < sampleTime; {
 			counts[i] *= 2
@@ -62,12 +64,18 @@ func compare(w workload, engines []engine, rounds int) (cells []string) {
 	best := slices.Repeat([]float64{math.Inf(1)}, len(engines))
 	for range rounds {
 		for i, op := range operations {
-			best[i] = min(best[i], float64(timeOf(op, counts[i]))/float64(counts[i]*w.steps))
+			if op != nil {
+				best[i] = min(best[i], float64(timeOf(op, counts[i]))/float64(counts[i]*w.steps))
+			}
 		}
 	}
 	for i, op := range operations {
+		if op == nil {
+			cells = append(cells, "not supported")
+			continue
+		}
 		cell := formatNanoseconds(best[i])
-		if i > 0 {
+		if i > 0 && operations[0] != nil {
 			cell += fmt.Sprintf(" (%.2fx)", best[i]/best[0])
 		}
 		cells = append(cells, fmt.Sprintf("%s, %d allocs", cell, allocations(op, counts[i])/(counts[i]*w.steps)))

@@ -27,6 +27,8 @@ type engine interface {
 	instantiate(binary []byte, reactor bool) operation
 	// command runs _start with a folder as descriptor 3 and a file as standard output.
 	command(binary []byte, folder, stdout string) operation
+	// linked returns the export count of a module that may import library.next from another.
+	linked(binary []byte) export
 }
 
 // Only wrun's calls can be cancelled. The peers run with that switched off, as is fastest.
@@ -36,8 +38,8 @@ var engines = map[string]func(context.Context) engine{
 
 type workload struct {
 	name    string
-	steps   int // how many of the things that are timed one operation does
-	prepare func(engine) operation
+	steps   int                    // how many of the things that are timed one operation does
+	prepare func(engine) operation // returns nil if the engine lacks the feature
 }
 
 const (

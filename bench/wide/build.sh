@@ -95,13 +95,14 @@ rust() {
 
 build_rust-collections() { rust collections; }
 
-# Debian's num-traits and num-integer learn of 128-bit integers from build scripts, which are not run here.
+# The crates' build scripts are not run, so this does their work.
 build_rust-bigint() {
   local crates=debroot/usr/share/cargo/registry
-  sed -i 's/cfg(has_i128)/cfg(all())/' $crates/num-{traits,integer}-*/src/{,*/}*.rs 2>/dev/null || [ $? = 2 ]
+  find $crates/num-{traits,integer}-*/src -name '*.rs' -exec sed -i 's/cfg(has_i128)/cfg(all())/' {} +
   build_crate num_traits num-traits-0.2.15 2015 std
   build_crate num_integer num-integer-0.1.44 2015 std num_traits
-  build_crate num_bigint num-bigint-0.4.3 2018 std num_traits num_integer
+  python3 "$wide/tools/radix-bases.py" >dl/radix_bases.rs
+  OUT_DIR=$root/dl build_crate num_bigint num-bigint-0.4.3 2018 std num_traits num_integer
   rust bigint num_bigint
 }
 

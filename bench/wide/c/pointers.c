@@ -7,6 +7,7 @@
 #define LZ4_memcpy __builtin_memcpy
 #define LZ4_memmove __builtin_memmove
 #define LZ4_memset __builtin_memset
+#define __x86_64__  // makes LZ4 hash and compare 64-bit words in both builds
 #include <lz4.c>
 
 #define WASI(name) __attribute__((import_module("wasi_snapshot_preview1"), import_name(#name))) int name

@@ -11,11 +11,11 @@ fn factorial(from: u32, to: u32) -> BigUint {
 
 fn main() {
     let rounds: u32 = std::env::args().nth(1).unwrap().parse().unwrap();
-    let modulus = (BigUint::from(1u32) << 1279) - 1u32;
+    let modulus: BigUint = (BigUint::from(1u32) << 1279) - 1u32;
     for round in 0..rounds {
         let product = factorial(1, 6000 + round);
         let digit_sum: u32 = product.to_string().bytes().map(|digit| (digit - b'0') as u32).sum();
-        let root = (BigUint::from(100u32).pow(4000 + round) * 2u32).sqrt();
+        let root: BigUint = (BigUint::from(100u32).pow(4000 + round) * 2u32).sqrt();
         let power = (product % &modulus).modpow(&(root % &modulus), &modulus);
         println!("{} {}", digit_sum, power % 1_000_000_007u32);
     }
