@@ -2,7 +2,7 @@
 //
 // One walk down the dominator tree (walk.go) puts every pure instruction into an
 // acyclic e-graph (egraph.go), where the rules of rules/*.rules rewrite it as it is
-// created. The same walk applies what branches and checks prove (predicates.go) and
+// created. The same walk applies what branches and checks prove (predicates.go, bounds.go) and
 // names loads by the version of memory that they read (memory.go, alias.go and
 // stratified.go). Instructions that are not pure stay in their blocks, in order.
 //

@@ -9,7 +9,8 @@
 //
 // Everything that Wasm leaves implicit is spelled out here against package abi:
 // bounds, null and type checks, the layout of objects, the values that do not fit in
-// registers, the matching of exceptions, and fuel.
+// registers, the matching of exceptions, and fuel. Where there are no signals,
+// so are stack checks and polls (portable.go).
 //
 // Two optimizations need Wasm's structure and so happen during translation:
 // inlining (inline.go, multiply.go) and the threading of Go's dispatch loops (thread.go,

@@ -49,6 +49,9 @@ func (c *Caller) Memory() *Memory { return (*Memory)(c.vm().FirstMemory()) }
 // bytes stay in place until the host function returns, even if the memory grows or
 // the instance is closed meanwhile. Neither the slice nor any part of it may be
 // used after that, by any goroutine: it may by then belong to another instance.
+//
+// In a 32-bit process, or under a limit on address space, growth may move the memory
+// away from those bytes. Portable code asks again after a call back into the guest.
 func (c *Caller) UnsafeBytes() []byte { return c.vm().FirstMemory().Bytes() }
 
 // State returns the value of type T that the caller was given [WithState], or

@@ -40,7 +40,8 @@ func (m *Memory) Type() wasm.MemoryType { return m.vm().ExternType().Memory }
 // Size returns the memory's length in bytes.
 func (m *Memory) Size() uint64 { return m.vm().Size() }
 
-// Grow adds pages, and returns how many there were.
+// Grow adds pages, and returns how many there were. In a 32-bit process, or under a
+// limit on address space, it gives [ErrBusy] while another goroutine calls the instance.
 func (m *Memory) Grow(pages uint64) (uint64, error) {
 	old, err := m.vm().Grow(pages)
 	return old, publicError(err)

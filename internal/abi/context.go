@@ -57,9 +57,10 @@ const (
 	ContextHeap      = ContextOffset + int32(unsafe.Offsetof(Context{}.Heap))
 )
 
-// Memory describes a linear memory. It never moves: every byte from its length
+// Memory describes a linear memory. Where there are signals it never moves: every byte from its length
 // to the end of its reservation and guard faults, to the nearest host page.
 // Memories with one-byte pages are therefore checked against Length instead.
+// Without signals all are, and where address space is short, growth may change Base.
 type Memory struct {
 	Base   Address
 	Length uint64 // in bytes

@@ -4,17 +4,19 @@
 // Start at [Thread.Enter], which runs compiled code on a guest stack and hands each
 // [Event] to a [Server] on the goroutine's own stack.
 //
+//	host.go                      what the process can do, and so which substitutes it needs
 //	thread.go, stubs_amd64.s     guest stacks, and the crossings to and from them
 //	signal_linux*                faults and interrupts
 //	watchdog_linux.go            interrupts that do not depend on Go's own
-//	code.go                      the arena that holds all executable memory
+//	code.go, executable_*        the arena that holds all code, and each system's way to run it
+//	calls_amd64.go               the stubs of functions, and calls that change their target
 //	region.go, image.go          contexts and linear memories
 //	bulk_amd64.*                 memory.copy and memory.fill
-//	os_linux.go                  the system calls behind all of these
+//	os_*.go                      the system calls behind all of these
 //
 // # Preemption
 //
-// Guest code never polls. When a signal finds it running, the handler makes it call
+// With [Abilities.Signals], guest code never polls. When a signal finds it running, the handler makes it call
 // a stub that saves every register and raises [Interrupted]. Serving that event is
 // ordinary Go code, which is where the scheduler and the collector get their turn.
 // Go's own preemption signal serves for this; so does a private one, which

@@ -17,7 +17,7 @@ func TestReusedRegionsArePristine(t *testing.T) {
 	for image, want := range map[*Image][]byte{nil: make([]byte, size), image: contents} {
 		// The strides give few runs, more runs than one scan lists, and more pages than are kept.
 		for _, stride := range []int{1 << 20, 8192, 1000, 70_001} {
-			r := must(NewRegion(64, size, abi.Memory32Reservation, image))
+			r := must(NewRegion(64, size, 64<<20, image))
 			memory, field := Slice[byte](r.Base, size), At[byte](r.Base-abi.ContextGuard-64)
 			if !bytes.Equal(memory, want) || *field != 0 {
 				t.Errorf("stale bytes before stride %d", stride)
@@ -33,7 +33,7 @@ func TestReusedRegionsArePristine(t *testing.T) {
 
 func TestGrowthKeepsContents(t *testing.T) {
 	const step = 64 << 10
-	r := must(NewRegion(0, step, abi.Memory32Reservation, nil))
+	r := must(NewRegion(0, step, 64<<20, nil))
 	defer r.Release()
 	ones := bytes.Repeat([]byte{1}, step)
 	for size := uint64(step); size < 12<<20; size += step {

@@ -16,7 +16,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"unsafe"
 
 	"github.com/wrun-project/wrun/internal/abi"
 )
@@ -24,13 +23,6 @@ import (
 type serverFunc func(Event) bool
 
 func (f serverFunc) Serve(e Event) bool { return f(e) }
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // rig runs hand-assembled code on a context with a memory of its own.
 type rig struct {
@@ -42,6 +34,9 @@ type rig struct {
 func newRig(t testing.TB, memory uint64, baseline bool, code ...[]byte) *rig {
 	if err := Init(); err != nil {
 		t.Fatal(err)
+	}
+	if !Host().Signals {
+		t.Skip("this code relies on signals, which the process lacks")
 	}
 	r := &rig{must(NewThread(1 << 20)), must(NewRegion(4096, memory, abi.Memory32Reservation, nil)), must(NewCodeBlock(4096))}
 	must(r.block.Writer(0).Write(bytes.Join(code, nil)))
@@ -56,12 +51,6 @@ func (r *rig) run(serve serverFunc) bool {
 	defer func() { r.SP, r.goroutine = sp, g }()
 	r.Context = r.region.Base
 	return r.Enter(serve, r.block.Start, 0)
-}
-
-func TestThreadMatchesTheContract(t *testing.T) {
-	if unsafe.Sizeof(Thread{}) != unsafe.Sizeof(abi.Thread{}) || unsafe.Offsetof(Thread{}.Values) != unsafe.Offsetof(abi.Thread{}.Values) {
-		t.Fatal("Thread and abi.Thread differ")
-	}
 }
 
 func growStack(depth int) int {

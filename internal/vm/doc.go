@@ -12,6 +12,7 @@
 //	memory.go, table.go, global.go, func.go   the things that can be imported
 //	value.go, convert.go  values as Go holds them, and their passage to and from words
 //	object.go, const.go   allocation and the collector's roots; constant expressions
+//	portable.go           polls, and memories that move where address space is short
 //	sample.go             stacks for a profiler
 //	snapshot.go           copies of an instance
 //
