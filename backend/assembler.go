@@ -102,7 +102,7 @@ func (a *Assembler) run(quick bool) *abi.Code {
 
 func (a *Assembler) encodeBlock(b ssa.BlockID) {
 	if a.placed[b].aligned {
-		a.addGap(gap{padding: true})
+		a.addGap().padding = true
 	}
 	a.Bind(Label(b))
 	a.markBlock(b)
@@ -145,11 +145,15 @@ func (a *Assembler) Bind(l Label) {
 }
 
 // Jump adds a jump, of whatever size it turns out to need.
-func (a *Assembler) Jump(cond uint8, to Label) { a.addGap(gap{cond: cond, to: to}) }
+func (a *Assembler) Jump(cond uint8, to Label) {
+	g := a.addGap()
+	g.cond, g.to = cond, to
+}
 
-func (a *Assembler) addGap(g gap) {
-	g.offset = uint32(len(a.Code))
-	a.gaps, a.Code = append(a.gaps, g), append(a.Code, 0)
+func (a *Assembler) addGap() *gap {
+	g := reuse.Extend(&a.gaps)
+	g.offset, a.Code = uint32(len(a.Code)), append(a.Code, 0)
+	return g
 }
 
 // Successor returns the label of one of the current block's successors.
@@ -208,7 +212,8 @@ func (a *Assembler) EncodeTrap() {
 
 func (a *Assembler) addSite(v ssa.Value, faults bool) {
 	in := &a.Func.Graph.Insts[v]
-	a.out.Sites = append(a.out.Sites, abi.Site{PC: uint32(len(a.Code)), Offset: in.Pos, Inline: in.Inline, Trap: in.Trap, Faults: faults})
+	site := reuse.Extend(&a.out.Sites)
+	site.PC, site.Offset, site.Inline, site.Trap, site.Faults = uint32(len(a.Code)), in.Pos, in.Inline, in.Trap, faults
 }
 
 // Accesses notes that the next machine instruction performs a load or a store.
@@ -222,7 +227,8 @@ func (a *Assembler) Accesses(v ssa.Value) {
 // it keeps the displacement within an aligned word, where it can be changed while it runs.
 func (a *Assembler) AlignCall() {
 	if !a.quick {
-		a.addGap(gap{padding: true, forCall: true})
+		g := a.addGap()
+		g.padding, g.forCall = true, true
 	}
 }
 

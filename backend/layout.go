@@ -15,6 +15,7 @@ import (
 type layout struct {
 	order  []ssa.BlockID
 	placed []placement // by block
+	keys   []uint64    // a rank, then a place in the graph's order
 	arcs   []arc
 	heads  []ssa.BlockID
 }
@@ -51,18 +52,19 @@ const (
 
 func (l *layout) arrange(f *mir.Func, quick bool) {
 	graph := f.Graph
-	l.placed = reuse.Resized(l.placed, len(graph.Blocks))
+	l.placed = reuse.Zeroed(l.placed, len(graph.Blocks))
 	l.order = l.order[:0]
 	l.bypassEmptyBlocks(f)
-	for _, b := range graph.Flow.Order {
+	l.keys = l.keys[:0]
+	for i, b := range graph.Flow.Order {
 		if l.placed[b].target == b {
-			l.placed[b].position = uint32(len(l.order))
-			l.order = append(l.order, b)
+			l.keys = append(l.keys, uint64(graph.Blocks[b].Rank)<<32|uint64(i))
 		}
 	}
-	slices.SortFunc(l.order[1:], func(x, y ssa.BlockID) int {
-		return cmp.Or(cmp.Compare(graph.Blocks[x].Rank, graph.Blocks[y].Rank), cmp.Compare(l.placed[x].position, l.placed[y].position))
-	})
+	slices.Sort(l.keys[1:])
+	for _, key := range l.keys {
+		l.order = append(l.order, graph.Flow.Order[uint32(key)])
+	}
 	if quick {
 		return
 	}
@@ -76,7 +78,8 @@ func (l *layout) arrange(f *mir.Func, quick bool) {
 func (l *layout) bypassEmptyBlocks(f *mir.Func) {
 	flow := &f.Graph.Flow
 	for _, b := range flow.Order {
-		l.placed[b] = placement{target: b, next: none, previous: none, end: b, spare: -noTail}
+		p := &l.placed[b]
+		p.target, p.next, p.previous, p.end, p.spare = b, none, none, b, -noTail
 	}
 	for _, b := range slices.Backward(flow.Order[1:]) {
 		// A loop's header stays, or an empty loop would lead nowhere.

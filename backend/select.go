@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"math"
 	"slices"
 
 	"github.com/wrun-project/wrun/internal/mechanism"
@@ -104,7 +105,9 @@ func (s *Selector) selectBlock(b ssa.BlockID) {
 		if s.root = v; !s.selectShared(in, insts[i+1:]) {
 			s.target.Select(v)
 		}
-		slices.Reverse(m.Insts[start:])
+		if len(m.Insts) > start+1 {
+			slices.Reverse(m.Insts[start:])
+		}
 	}
 	if b == 0 {
 		s.selectEntry(insts)
@@ -128,9 +131,11 @@ func (s *Selector) register(v ssa.Value) mir.VReg {
 	info := &s.values[v]
 	if info.reg == 0 {
 		in := s.Inst(v)
-		value := mir.Value{Type: in.Type, Source: v, Remake: s.isRemade(in)}
-		value.Costly = value.Remake && s.target.IsCostly(in)
-		if info.reg = s.newRegister(value); value.Costly && s.options.Off.Has(mechanism.SpillRemat) {
+		remake := s.isRemade(in)
+		costly := remake && s.target.IsCostly(in)
+		info.reg = s.newRegister(in.Type, v)
+		value := &s.Machine.Values[info.reg]
+		if value.Remake, value.Costly = remake, costly; costly && s.options.Off.Has(mechanism.SpillRemat) {
 			s.hoisted = append(s.hoisted, info.reg)
 			return s.keep(v)
 		}
@@ -141,18 +146,19 @@ func (s *Selector) register(v ssa.Value) mir.VReg {
 // keep makes a constant an ordinary value, which selectEntry defines. That shows what
 // rematerialization buys.
 func (s *Selector) keep(v ssa.Value) mir.VReg {
-	kept := s.newRegister(mir.Value{Type: s.Inst(v).Type, Source: v})
+	kept := s.newRegister(s.Inst(v).Type, v)
 	s.values[v].reg = kept
 	return kept
 }
 
-func (s *Selector) newRegister(value mir.Value) mir.VReg {
+func (s *Selector) newRegister(t ssa.Type, source ssa.Value) mir.VReg {
 	m := s.Machine
-	if value.Type == ssa.Ref && m.Null == 0 {
+	if t == ssa.Ref && m.Null == 0 {
 		m.Null = mir.VReg(len(m.Values))
 		m.Values = append(m.Values, mir.Value{Type: ssa.Ref, Remake: true, Source: s.Func.Const(ssa.Ref, 0)})
 	}
-	m.Values = append(m.Values, value)
+	value := reuse.Extend(&m.Values)
+	value.Type, value.Source = t, source
 	return mir.VReg(len(m.Values) - 1)
 }
 
@@ -160,7 +166,7 @@ func (s *Selector) newRegister(value mir.Value) mir.VReg {
 func (s *Selector) Use(v ssa.Value) mir.Operand {
 	for {
 		switch in := s.Inst(v); {
-		case in.Op == ssa.ExtendU:
+		case in.Op == ssa.ExtendU, in.Op == ssa.Wrap && s.IsLocal(v) && s.UpperBound(in.Args[0]) <= math.MaxUint32:
 			v = in.Args[0]
 		case in.Op == ssa.Phi && len(s.Func.Args(v)) == 1:
 			v = s.Func.Args(v)[0]
@@ -185,7 +191,7 @@ func (s *Selector) Def(v ssa.Value) mir.Operand {
 
 // NewDef returns an operand that defines a new virtual register.
 func (s *Selector) NewDef(t ssa.Type) mir.Operand {
-	return mir.Operand{V: s.newRegister(mir.Value{Type: t}), Role: mir.Def, Reg: mir.NoReg}
+	return mir.Operand{V: s.newRegister(t, 0), Role: mir.Def, Reg: mir.NoReg}
 }
 
 // Temp returns a register that an instruction may use as it likes.
@@ -211,12 +217,26 @@ func Pinned(r mir.Reg) mir.Operand { return mir.Operand{Reg: r} }
 
 // Emit adds an instruction after those already emitted for the same ssa.Value.
 func (s *Selector) Emit(in mir.Inst, operands ...mir.Operand) {
+	added := s.Begin(in.Op, operands)
+	added.Flags, added.Clobbers, added.Cond, added.Scale = in.Flags, in.Clobbers, in.Cond, in.Scale
+	added.Encoding, added.Disp, added.Imm, added.Access = in.Encoding, in.Disp, in.Imm, in.Access
+}
+
+// Begin is Emit for an instruction that the caller completes in place, before the next.
+func (s *Selector) Begin(op mir.Op, operands []mir.Operand) *mir.Inst {
 	m := s.Machine
-	in.First, in.Count, in.Source = uint32(len(m.Operands)), uint8(len(operands)), s.root
+	in := reuse.Extend(&m.Insts)
+	in.Op, in.First, in.Count, in.Source = op, uint32(len(m.Operands)), uint8(len(operands)), s.root
 	for _, op := range operands {
 		m.Operands = append(m.Operands, op)
 	}
-	m.Insts = append(m.Insts, in)
+	return in
+}
+
+// Append gives the instruction just begun one more operand.
+func (s *Selector) Append(in *mir.Inst, op mir.Operand) {
+	s.Machine.Operands = append(s.Machine.Operands, op)
+	in.Count++
 }
 
 // IsLocal reports whether a value is computed in the block in hand.

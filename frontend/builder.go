@@ -23,8 +23,13 @@ type builder struct {
 type address struct {
 	base, index ssa.Value
 	offset      int32
-	class       ssa.Class
-	fault       abi.Trap
+	contents
+}
+
+// contents is apart because Go keeps only structs of up to four fields in registers.
+type contents struct {
+	class ssa.Class
+	fault abi.Trap
 }
 
 func (a address) plus(offset int32) address {
@@ -34,7 +39,7 @@ func (a address) plus(offset int32) address {
 
 // field returns the address at a fixed distance from a base.
 func field(base ssa.Value, offset int32, class ssa.Class) address {
-	return address{base: base, offset: offset, class: class}
+	return address{base: base, offset: offset, contents: contents{class: class}}
 }
 
 // create adds an instruction that is in no block. Filling it in place is much

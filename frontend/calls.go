@@ -98,9 +98,9 @@ func (t *Translator) aimAtConstantEntry(table uint32, index ssa.Value, typeIndex
 	}
 	t.trapIf(t.compareConst(ssa.GeU, index, uint64(len(funcs))), abi.TrapUndefinedElement)
 	entries, index := t.contextWord(layout.Tables[table]), t.widen(index)
-	signature := t.load(ssa.I32, address{base: entries, index: t.scale(index, 2), offset: int32(8 * len(funcs)), class: immutable})
+	signature := t.load(ssa.I32, address{base: entries, index: t.scale(index, 2), offset: int32(8 * len(funcs)), contents: contents{class: immutable}})
 	t.trapIf(t.isZero(signature), abi.TrapUninitializedElement)
 	t.trapIf(t.compareConst(ssa.Ne, signature, uint64(want)), abi.TrapSignature)
-	t.args = append(t.args, t.load(ssa.I64, address{base: entries, index: t.scale(index, 3), class: immutable}))
+	t.args = append(t.args, t.load(ssa.I64, address{base: entries, index: t.scale(index, 3), contents: contents{class: immutable}}))
 	return callee{op: ssa.CallIndirect}
 }

@@ -100,7 +100,7 @@ func (t *Translator) locate(mem *memory, index ssa.Value, offset, size uint64) a
 // aim returns an address that lies within the memory's reservation and guard, or would if it had them.
 func (t *Translator) aim(mem *memory, index ssa.Value, offset uint64) address {
 	offset = min(offset, mem.reservation)
-	a := address{base: t.memoryBase(mem), index: index, offset: int32(offset), class: mem.class, fault: abi.TrapMemoryBounds}
+	a := address{base: t.memoryBase(mem), index: index, offset: int32(offset), contents: contents{class: mem.class, fault: abi.TrapMemoryBounds}}
 	switch at, known := t.known(index); {
 	case known && at < mem.reservation && at+offset <= math.MaxInt32-maxAccess:
 		a.index, a.offset = 0, int32(at+offset)

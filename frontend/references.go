@@ -189,5 +189,5 @@ func (t *Translator) typeID(typeIndex uint32) ssa.Value {
 
 // typeInfo reads a word of an abi.TypeInfo.
 func (t *Translator) typeInfo(id ssa.Value, offset int32) ssa.Value {
-	return t.load(ssa.I32, address{base: t.contextWord(abi.ContextTypeTable), index: id, offset: offset, class: immutable})
+	return t.load(ssa.I32, address{base: t.contextWord(abi.ContextTypeTable), index: id, offset: offset, contents: contents{class: immutable}})
 }

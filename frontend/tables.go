@@ -35,7 +35,7 @@ func (t *Translator) tableLength(table uint32) ssa.Value {
 func (t *Translator) tableEntry(table uint32, index ssa.Value, trap abi.Trap) address {
 	index = t.widen(index)
 	t.trapIf(t.compare(ssa.GeU, index, t.tableLength(table)), trap)
-	a := address{index: t.scale(index, wordShift), class: immutable}
+	a := address{index: t.scale(index, wordShift), contents: contents{class: immutable}}
 	if t.m.canGrow(table) {
 		a.base = t.tableField(table, abi.TableElements)
 	} else {

@@ -79,18 +79,37 @@ type block struct {
 // Run fills in f's registers, slots, edits and stack maps.
 func (a *Allocator) Run(f *mir.Func, options Options) {
 	a.Options, a.f, a.flow, a.stamp = options, f, &f.Graph.Flow, 0
-	a.values = reuse.Resized(a.values, len(f.Values))
+	a.values = reuse.Zeroed(a.values, len(f.Values))
 	for i := range f.Values {
-		info := &f.Values[i]
-		a.values[i] = value{reg: mir.NoReg, born: mir.NoReg, prefer: mir.NoReg, wanted: mir.NoReg, vector: info.Type.InVectorRegister(), remake: info.Remake}
+		v, info := &a.values[i], &f.Values[i]
+		v.reg, v.born, v.prefer, v.wanted = mir.NoReg, mir.NoReg, mir.NoReg, mir.NoReg
+		v.vector, v.remake = info.Type.InVectorRegister(), info.Remake
 	}
-	a.blocks = reuse.Zeroed(a.blocks, len(f.Blocks))
 	a.after = reuse.Resized(a.after, len(f.Operands))
 	a.saved, a.saves, a.spilled = a.saved[:0], append(a.saves[:0], save{}), a.spilled[:0]
 	a.spare = mir.Home
 
+	if a.isPlain() {
+		a.assignLocally()
+	} else {
+		a.assignAcrossBlocks()
+	}
+	for i := range f.Edits {
+		edit := &f.Edits[i]
+		if edit.To == mir.Home {
+			edit.To = f.Values[edit.V].Slot
+		}
+		if edit.From == mir.Home {
+			edit.From = f.Values[edit.V].Slot
+		}
+	}
+}
+
+func (a *Allocator) isPlain() bool { return a.Local && len(a.f.Phis) == 0 }
+
+func (a *Allocator) assignAcrossBlocks() {
 	a.findUses()
-	a.Local = a.Local || !a.findLiveness(livenessBudget(f))
+	a.Local = a.Local || !a.findLiveness(livenessBudget(a.f))
 	if !a.Local {
 		a.weighUses()
 		a.weighLoops()
@@ -106,15 +125,6 @@ func (a *Allocator) Run(f *mir.Func, options Options) {
 		a.placeSpills()
 	}
 	a.resolveEdges()
-	for i := range f.Edits {
-		edit := &f.Edits[i]
-		if edit.To == mir.Home {
-			edit.To = f.Values[edit.V].Slot
-		}
-		if edit.From == mir.Home {
-			edit.From = f.Values[edit.V].Slot
-		}
-	}
 }
 
 func (a *Allocator) newStamp() uint32 {
@@ -138,8 +148,8 @@ func (a *Allocator) editBefore(inst uint32) {
 }
 
 func (a *Allocator) addEdit(edit mir.Edit) uint32 {
-	index := uint32(len(a.f.Edits))
-	a.f.Edits = append(a.f.Edits, edit)
+	index, added := uint32(len(a.f.Edits)), reuse.Extend(&a.f.Edits)
+	added.V, added.To, added.From, added.Swap = edit.V, edit.To, edit.From, edit.Swap
 	if a.lastEdit == 0 {
 		a.f.Insts[a.inst].Edits = index
 	} else {

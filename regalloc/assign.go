@@ -47,17 +47,22 @@ func (a *Allocator) assignBlock(b ssa.BlockID) {
 	}
 	first := a.f.Blocks[b].First
 	for i := first; i < a.f.Blocks[b].End; i++ {
-		a.inst, a.lastEdit, a.now = i, 0, a.steps[i-first]
-		switch in := &a.f.Insts[i]; {
-		case in.Flags&mir.Calls != 0:
-			a.assignCall(in)
-		case in.Flags&mir.Constrained != 0:
-			a.assignConstrained(in)
-		default:
-			a.assignFreely(in, 0)
-		}
+		a.now = a.steps[i-first]
+		a.assignInst(i)
 	}
 	a.leave(b)
+}
+
+func (a *Allocator) assignInst(i uint32) {
+	a.inst, a.lastEdit = i, 0
+	switch in := &a.f.Insts[i]; {
+	case in.Flags&mir.Calls != 0:
+		a.assignCall(in)
+	case in.Flags&mir.Constrained != 0:
+		a.assignConstrained(in)
+	default:
+		a.assignFreely(in, 0)
+	}
 }
 
 func (a *Allocator) heldIn(s span) []held { return a.saved[s.first:s.end] }

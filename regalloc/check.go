@@ -31,7 +31,12 @@ type checker struct {
 // call outside a stack map.
 func (a *Allocator) RunChecked(f *mir.Func, options Options) error {
 	wanted := slices.Clone(f.Operands)
-	a.Run(f, options)
+	if a.Run(f, options); a.isPlain() {
+		for i := range a.values {
+			a.values[i].uses = 0
+		}
+		a.findUses()
+	}
 	return a.check(wanted)
 }
 

@@ -45,7 +45,7 @@ func livenessBudget(f *mir.Func) int { return 48*len(f.Insts) + 50_000 }
 // findUses records where each value is defined, and which other blocks use it.
 func (a *Allocator) findUses() {
 	f := a.f
-	a.uses = append(a.uses[:0], exposedUse{})
+	a.uses, a.blocks = append(a.uses[:0], exposedUse{}), reuse.Zeroed(a.blocks, len(f.Blocks))
 	for _, b := range a.flow.Order {
 		for _, phi := range f.PhisOf(b) {
 			v := &a.values[phi.V]

@@ -105,7 +105,8 @@ func (w *Flow) discover(f *Func, b BlockID, parent uint32) {
 	pre := uint32(len(w.search))
 	w.Nodes[b].Number, w.Nodes[b].pre = 0, pre
 	w.preorder = append(w.preorder, b)
-	w.search = append(w.search, searchNode{parent: parent, semi: pre, label: pre, link: parent, idom: parent, outer: pre})
+	node := reuse.Extend(&w.search)
+	node.parent, node.semi, node.label, node.link, node.idom, node.outer = parent, pre, pre, parent, parent, pre
 	succs, heaviest := f.Blocks[b].Succs, 0
 	for i := range succs {
 		if succs[i].Weight > succs[heaviest].Weight {

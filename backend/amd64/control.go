@@ -196,7 +196,7 @@ func (e *encoder) encodeSwitch(in *mir.Inst, ops []mir.Operand) {
 		return
 	}
 	e.op(lea|wide, table, labelled(e.Table()))
-	e.op(movsxd, distance, place{reg: mir.NoReg, base: table, index: index, scale: 2})
+	e.op(movsxd, distance, indexed(table, index, 2, 0))
 	e.op(fromRM(groupAdd)|wide, table, direct(distance))
 	e.opImm(jumpRM, direct(table), 0)
 }

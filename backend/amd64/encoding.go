@@ -158,21 +158,30 @@ const (
 
 // place is ModRM's second operand: a register, an address or a label.
 type place struct {
-	reg, base, index mir.Reg
-	scale            uint8
-	disp             int32
-	label            backend.Label
-	access           ssa.Value // the load or store that may fault here
+	registers
+	disp   int32
+	label  backend.Label
+	access ssa.Value // the load or store that may fault here
 }
 
-func direct(r mir.Reg) place { return place{reg: r} }
+// registers is apart for the same reason as addressing.
+type registers struct {
+	reg, base, index mir.Reg
+	scale            uint8
+}
+
+func direct(r mir.Reg) place { return place{registers: registers{reg: r}} }
+
+func indexed(base, index mir.Reg, scale uint8, disp int32) place {
+	return place{registers: registers{mir.NoReg, base, index, scale}, disp: disp}
+}
 
 func at(base mir.Reg, disp int32) place {
-	return place{reg: mir.NoReg, base: base, index: mir.NoReg, disp: disp}
+	return indexed(base, mir.NoReg, 0, disp)
 }
 
 func labelled(l backend.Label) place {
-	return place{reg: mir.NoReg, base: mir.NoReg, index: mir.NoReg, label: l}
+	return place{registers: registers{mir.NoReg, mir.NoReg, mir.NoReg, 0}, label: l}
 }
 
 func (p place) reads(r mir.Reg) bool {

@@ -47,7 +47,7 @@ func TestAddresses(t *testing.T) {
 	for base := range mir.Reg(17) {
 		for index := range mir.Reg(16) {
 			for i, disp := range []int32{0, 1, -16, 127, 128, -128, -129, 2032, 2048, -2048, -2064, 0x12345678} {
-				p := place{reg: mir.NoReg, base: base, index: index, disp: disp, scale: uint8(i % 4)}
+				p := indexed(base, index, uint8(i%4), disp)
 				if index == rsp {
 					p.index, p.scale = mir.NoReg, 0
 				} else if base == 16 {
@@ -130,7 +130,7 @@ func (s *sample) addInstruction(in instruction) {
 	if !strings.Contains(in.operands, "/0") {
 		s.add(in, rsi, 1, at(rsp, 16))
 		s.add(in, r9, 10, at(r13, -0x1234))
-		s.add(in, rax, 0, place{reg: mir.NoReg, base: r15, index: r12, scale: 2, disp: 8})
+		s.add(in, rax, 0, indexed(r15, r12, 2, 8))
 		s.add(in, rdx, 3, labelled(1))
 	}
 }

@@ -93,7 +93,7 @@ func (e *encoder) last(in *mir.Inst, ops []mir.Operand) place {
 	if in.Flags&mir.Addresses == 0 {
 		return e.operand(ops[n-1])
 	}
-	return place{reg: mir.NoReg, base: ops[n-2].Reg, index: ops[n-1].Reg, scale: in.Scale, disp: in.Disp, access: in.Access}
+	return place{registers: registers{mir.NoReg, ops[n-2].Reg, ops[n-1].Reg, in.Scale}, disp: in.Disp, access: in.Access}
 }
 
 func (e *encoder) operand(op mir.Operand) place {
@@ -136,7 +136,7 @@ func (e *encoder) binary(enc encoding, to, x mir.Reg, y place, imm int64) {
 	switch {
 	case enc&vex != 0 || enc&sse != 0 && e.avx:
 	case to != x && enc&^wide == fromRM(groupAdd) && y.reg != mir.NoReg:
-		e.op(lea|enc&wide, to, place{reg: mir.NoReg, base: x, index: y.reg})
+		e.op(lea|enc&wide, to, indexed(x, y.reg, 0, 0))
 		return
 	default:
 		e.move(to, x)
@@ -152,7 +152,7 @@ func (e *encoder) modify(enc encoding, to, x mir.Reg, imm int64) {
 	case to != x && enc&^wide == withImm(groupAdd):
 		e.op(lea|enc&wide, to, at(x, int32(imm)))
 	case to != x && enc&^wide == shiftImm|shifts[ssa.Shl].digit && imm == 1:
-		e.op(lea|enc&wide, to, place{reg: mir.NoReg, base: x, index: x})
+		e.op(lea|enc&wide, to, indexed(x, x, 0, 0))
 	default:
 		e.move(to, x)
 		e.opImm(enc, direct(to), imm)

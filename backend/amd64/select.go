@@ -33,7 +33,7 @@ func (t *selector) Select(v ssa.Value) {
 	case in.Op == ssa.Switch:
 		t.Emit(mir.Inst{Op: formSwitch, Imm: int64(t.UpperBound(in.Args[0]))}, t.Temp(ssa.I64), t.NewDef(ssa.I64), t.Use(in.Args[0]))
 	case in.Op == ssa.StackPointer:
-		t.emit(formUnary, lea|wide, 0, source{first: backend.Pinned(rsp), index: absent, addresses: true}, t.Def(v))
+		t.emit(formUnary, lea|wide, 0, inMemory(backend.Pinned(rsp), absent, 0, 0, 0), t.Def(v))
 	case in.Op == ssa.Vector:
 		t.selectVector(v, in)
 	case in.Op.Is(ssa.Atomic):
@@ -49,10 +49,20 @@ func (t *selector) Select(v ssa.Value) {
 type source struct {
 	// first is the operand itself or, with addresses set, the base.
 	first, index mir.Operand
-	addresses    bool
-	scale        uint8
-	disp         int32
-	access       ssa.Value
+	addressing
+}
+
+// addressing is apart because Go keeps only structs of up to four fields in registers.
+type addressing struct {
+	addresses bool
+	scale     uint8
+	disp      int32
+	access    ssa.Value
+}
+
+// inMemory returns the source at base + index<<scale + disp.
+func inMemory(base, index mir.Operand, scale uint8, disp int32, access ssa.Value) source {
+	return source{base, index, addressing{true, scale, disp, access}}
 }
 
 var absent = backend.Pinned(mir.NoReg)
@@ -66,18 +76,22 @@ func (s source) late() source {
 
 // emit adds an instruction whose operands end with an rm.
 func (t *selector) emit(form mir.Op, enc encoding, imm int64, rm source, leading ...mir.Operand) {
-	t.emitInst(mir.Inst{Op: form, Encoding: uint32(enc), Imm: imm}, rm, leading...)
+	in := t.Begin(form, leading)
+	in.Encoding, in.Imm = uint32(enc), imm
+	t.endWith(in, &rm)
 }
 
 func (t *selector) emitInst(in mir.Inst, rm source, leading ...mir.Operand) {
-	var array [6]mir.Operand
-	n := copy(array[:], leading)
-	if array[n], n = rm.first, n+1; rm.addresses {
-		array[n], n = rm.index, n+1
+	t.Emit(in, leading...)
+	t.endWith(&t.Machine.Insts[len(t.Machine.Insts)-1], &rm)
+}
+
+func (t *selector) endWith(in *mir.Inst, rm *source) {
+	if t.Append(in, rm.first); rm.addresses {
+		t.Append(in, rm.index)
 		in.Flags |= mir.Addresses
 		in.Scale, in.Disp, in.Access = rm.scale, rm.disp, rm.access
 	}
-	t.Emit(in, array[:n]...)
 }
 
 // emitBinary adds result = x op y. Only if the op commutes may x be Foldable.

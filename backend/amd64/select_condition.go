@@ -26,12 +26,12 @@ var conditions = [...]uint8{
 }
 
 func (t *selector) emitConditional(form mir.Op, flags mir.Flags, c comparison, leading ...mir.Operand) {
-	var array [4]mir.Operand
-	n := copy(array[:], leading)
+	in := t.Begin(form, leading)
+	in.Flags, in.Encoding, in.Cond, in.Imm = flags, uint32(c.enc), c.cond, c.imm
 	if c.enc&immMask == 0 {
-		array[n], n = c.reg, n+1
+		t.Append(in, c.reg)
 	}
-	t.emitInst(mir.Inst{Op: form, Flags: flags, Encoding: uint32(c.enc), Cond: c.cond, Imm: c.imm}, c.rm, array[:n]...)
+	t.endWith(in, &c.rm)
 }
 
 // condition returns a test that an operand of the instruction in hand is not zero.

@@ -149,7 +149,7 @@ func (t *selector) selectArithmetic(group encoding, v, x, y ssa.Value) {
 
 // scaled takes a shift that an address can perform out of a value.
 func (t *selector) scaled(v ssa.Value) (ssa.Value, uint8) {
-	if shift := t.Sole(v, ssa.Shl); shift != nil {
+	if shift := t.Inst(v); shift.Op == ssa.Shl && t.IsLocal(v) {
 		if count, ok := t.immediate(shift.Args[1]); ok && count > 0 && count <= maxScale {
 			return shift.Args[0], uint8(count)
 		}
@@ -159,7 +159,7 @@ func (t *selector) scaled(v ssa.Value) (ssa.Value, uint8) {
 
 // selectLea computes x + y with LEA where that merges another instruction.
 func (t *selector) selectLea(v, x, y ssa.Value) bool {
-	sum := source{first: absent, addresses: true}
+	sum := inMemory(absent, mir.Operand{}, 0, 0, 0)
 	merged := x == ssa.TheContext
 	if imm, ok := t.immediate(y); ok {
 		sum.disp, x, y = int32(imm), 0, x
@@ -261,7 +261,7 @@ func (t *selector) selectMul(v, x, y ssa.Value) {
 	case !ok:
 		t.emitCommuting(imul.sized(typ), v, x, y)
 	case imm == 3 || imm == 5 || imm == 9:
-		t.emit(formUnary, lea.sized(typ), 0, source{first: t.UseLow(x), index: t.UseLow(x), addresses: true, scale: uint8(imm/4 + 1)}, t.Def(v))
+		t.emit(formUnary, lea.sized(typ), 0, inMemory(t.UseLow(x), t.UseLow(x), uint8(imm/4+1), 0, 0), t.Def(v))
 	default:
 		t.emit(formUnary, imulImm.sized(typ), imm, t.source(x), t.Def(v))
 	}

@@ -14,10 +14,10 @@ const maxScale = 3
 func (t *selector) address(v ssa.Value) source {
 	in := t.Inst(v)
 	if in.Op == ssa.GetVar || in.Op == ssa.SetVar {
-		return source{first: backend.Pinned(rsp), index: absent, addresses: true, disp: t.VarOffset(in)}
+		return inMemory(backend.Pinned(rsp), absent, 0, t.VarOffset(in), 0)
 	}
 	index := t.SplitIndex(in, maxScale)
-	rm := source{first: t.base(in.Args[0]), index: absent, addresses: true, scale: index.Scale, disp: index.Offset, access: v}
+	rm := inMemory(t.base(in.Args[0]), absent, index.Scale, index.Offset, v)
 	if index.Value != 0 {
 		rm.index = t.Use(index.Value)
 	}
@@ -113,7 +113,7 @@ func (t *selector) selectAtomic(v ssa.Value, in *ssa.Inst) {
 		t.Emit(mir.Inst{Op: formFence})
 		return
 	}
-	address := source{first: t.Use(in.Args[0]), index: absent, addresses: true, access: v}
+	address := inMemory(t.Use(in.Args[0]), absent, 0, 0, v)
 	atomic := mir.Inst{Op: formExchange, Flags: mir.Tied, Encoding: uint32(xchg), Imm: int64(in.Imm)}
 	switch in.Op {
 	case ssa.AtomicLoad:

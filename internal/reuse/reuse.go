@@ -26,6 +26,14 @@ func Filled[T any](s []T, n int, x T) []T {
 	return s
 }
 
+// Extend appends a zero element and returns it. Filling that in is much quicker than
+// copying a value whose small fields have just been written, which stalls the processor.
+func Extend[T any](s *[]T) *T {
+	var zero T
+	*s = append(*s, zero)
+	return &(*s)[len(*s)-1]
+}
+
 // Arena backs many small slices with a few large arrays. Its zero value is ready.
 type Arena[T any] struct {
 	chunk []T
