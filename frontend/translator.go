@@ -137,6 +137,9 @@ func (t *Translator) function(index uint32) {
 func (t *Translator) reset(m *Module, f *ssa.Func, optimize bool) {
 	f.Reset()
 	f.CallsSwitchContext = m.switchesContext
+	if len(m.memories) > 0 && m.memories[0].pinned {
+		f.MinMemory = m.memories[0].minimum
+	}
 	t.builder, t.frame = builder{f: f, open: t.open[:0]}, frame{}
 	t.m, t.optimize, t.dead = m, optimize, false
 	t.stack, t.controls, t.saved, t.args = t.stack[:0], t.controls[:0], t.saved[:0], t.args[:0]

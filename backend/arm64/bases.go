@@ -48,7 +48,8 @@ type sum struct {
 }
 
 const (
-	sumBits = 8
+	sumBits   = 8
+	lookAhead = 16
 	// maxHoisted bounds the registers that sums take from a loop.
 	maxHoisted = 8
 	// What runs in less than this share of a loop's iterations does not count.
@@ -64,10 +65,10 @@ func (s *baseSharer) run(f *ssa.Func) {
 	s.weighCalls()
 	for _, b := range f.Flow.Order {
 		s.enter(b)
-		for _, v := range f.Blocks[b].Insts {
+		for i, v := range f.Blocks[b].Insts {
 			switch in := &f.Insts[v]; {
 			case in.Op.Is(ssa.Loads | ssa.Stores):
-				s.rewrite(v)
+				s.rewrite(v, f.Blocks[b].Insts[i+1:])
 			case in.Op.Is(ssa.Calls):
 				s.newEra()
 			}
@@ -129,7 +130,7 @@ func (s *baseSharer) isQuiet(id ssa.LoopID) bool {
 	return id != 0 && !flow.Loops[id].Irreducible && s.loops[id].calls < rareShare*flow.Nodes[flow.Loops[id].Header].Frequency
 }
 
-func (s *baseSharer) rewrite(v ssa.Value) {
+func (s *baseSharer) rewrite(v ssa.Value, following []ssa.Value) {
 	in := &s.f.Insts[v]
 	base, index, offset := in.Args[0], in.Args[1], in.Offset()
 	if offset < 0 || s.f.Insts[base].Type != ssa.I64 || s.f.Insts[index].Op == ssa.Const {
@@ -144,11 +145,24 @@ func (s *baseSharer) rewrite(v ssa.Value) {
 			base, offset = s.sum(sumKey{base: base, constant: part}), offset-part
 		}
 	}
-	if key := (sumKey{base: base, index: index}); index != 0 && (offset != 0 || s.find(key) != 0) {
+	if key := (sumKey{base: base, index: index}); index != 0 && (offset != 0 || s.find(key) != 0 || s.isWantedSoon(key, following)) {
 		base, index = s.sum(key), 0
 	}
 	in = &s.f.Insts[v]
 	in.Args[0], in.Args[1], in.Imm = base, index, uint64(offset)
+}
+
+// isWantedSoon reports whether one of the next few accesses will need a sum anyway.
+func (s *baseSharer) isWantedSoon(key sumKey, following []ssa.Value) bool {
+	for _, v := range following[:min(len(following), lookAhead)] {
+		switch in := &s.f.Insts[v]; {
+		case in.Op.Is(ssa.Calls):
+			return false
+		case in.Args[1] == key.index && in.Args[0] == key.base && in.Op.Is(ssa.Loads|ssa.Stores) && in.Imm-1 < 0xfff:
+			return true
+		}
+	}
+	return false
 }
 
 func (s *baseSharer) entry(key sumKey) *sum {

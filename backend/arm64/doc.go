@@ -5,6 +5,7 @@
 //
 //	target.go              registers and features
 //	words.go, immediates.go  the instruction words, and which constants fit in them
+//	probes.go              which stores are known to be in bounds
 //	bases.go               sums of a base and an index that several accesses share
 //	select*.go             SSA to forms, by family; vector_ops.go is the table for SIMD
 //	forms.go               the forms, and where their encoding starts

@@ -226,12 +226,12 @@ func (t *selector) compareFloats(op ssa.Op, x, y ssa.Value) comparison {
 
 // chains reports whether two values are comparisons that need no register between them.
 func (t *selector) chains(x, y ssa.Value) bool {
-	return t.IsSole(x) && t.IsSole(y) && t.Inst(x).Op.Is(ssa.Compares) && t.Inst(y).Op.ComparesIntegers()
+	return t.IsSole(x) && t.IsSole(y) && t.Inst(x).Op.Is(ssa.Compares) && t.Inst(y).Op.Is(ssa.Compares)
 }
 
 // chain makes the second comparison only if the first has not settled the answer.
 func (t *selector) chain(op ssa.Op, first, second ssa.Value) comparison {
-	if t.Inst(first).Op.ComparesIntegers() && t.isSmall(t.Inst(first).Args[1]) {
+	if in := t.Inst(second); t.isSmall(t.Inst(first).Args[1]) || !in.Op.ComparesIntegers() && (t.IsConstant(in.Args[0], 0) || t.IsConstant(in.Args[1], 0)) {
 		first, second = second, first
 	}
 	c, in := t.comparisonOf(t.Inst(first)), t.Inst(second)
@@ -243,6 +243,8 @@ func (t *selector) chain(op ssa.Op, first, second ssa.Value) comparison {
 	}
 	c.second, c.operands[2], c.operands[3] = ccmp, t.register(x), unused
 	switch n := t.Inst(y).Signed(); {
+	case !in.Op.ComparesIntegers():
+		c.second, c.operands[3] = fccmp, t.Use(y)
 	case !t.isSmall(y):
 		c.operands[3] = t.register(y)
 	case n < 0:
@@ -257,5 +259,5 @@ func (t *selector) chain(op ssa.Op, first, second ssa.Value) comparison {
 // isSmall reports whether a conditional compare can hold a value.
 func (t *selector) isSmall(v ssa.Value) bool {
 	in := t.Inst(v)
-	return in.Op == ssa.Const && -32 < in.Signed() && in.Signed() < 32
+	return in.Op == ssa.Const && !in.Type.InVectorRegister() && -32 < in.Signed() && in.Signed() < 32
 }

@@ -160,7 +160,7 @@ func (t *selector) emitProduct(op word, v, x, y ssa.Value, addend mir.Operand) {
 // narrowFactor returns a value whose low half, widened, is v.
 func (t *selector) narrowFactor(v ssa.Value, widen ssa.Op) (ssa.Value, bool) {
 	switch in := t.Inst(v); {
-	case in.Op == widen && t.IsLocal(v):
+	case (in.Op == widen || in.Op == ssa.Extend32S && widen == ssa.ExtendS) && t.IsLocal(v):
 		return in.Args[0], true
 	case widen == ssa.ExtendS:
 		return v, in.Op == ssa.Const && in.Signed() == int64(int32(in.Imm))

@@ -6,6 +6,7 @@ import (
 	"github.com/wrun-project/wrun/backend"
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/mir"
+	"github.com/wrun-project/wrun/ssa"
 )
 
 // Features says which optional instructions code may use. Zero is ARMv8.0.
@@ -77,7 +78,8 @@ var convention = backend.Convention{
 type target struct {
 	selector
 	encoder
-	bases baseSharer
+	probes probeRemover
+	bases  baseSharer
 }
 
 // New returns a target for one backend.Generator.
@@ -86,6 +88,9 @@ func New(features Features) backend.Target { return &target{selector: selector{f
 func (t *target) Attach(s *backend.Selector, a *backend.Assembler) *backend.Convention {
 	t.selector.Selector, t.encoder.Assembler = s, a
 	own := convention
-	own.Prepare = t.bases.run
+	own.Prepare = func(f *ssa.Func) {
+		t.probes.run(f)
+		t.bases.run(f)
+	}
 	return &own
 }

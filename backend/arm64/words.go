@@ -138,6 +138,7 @@ const (
 	fmovLiteral word = 0x1e201000
 	fcmp        word = 0x1e202000
 	fcmpZero    word = 0x1e202008
+	fccmp       word = 0x1e200400
 	fcsel       word = 0x1e200c00
 )
 
