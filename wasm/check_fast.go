@@ -26,6 +26,7 @@ const (
 	fastEnd
 	fastBr
 	fastBrIf
+	fastBrTable
 	fastCall
 )
 
@@ -48,7 +49,7 @@ func initFastOps() {
 		GlobalGet: {kind: fastGlobalGet}, GlobalSet: {kind: fastGlobalSet},
 		Drop: {kind: fastDrop}, Select: {kind: fastSelect},
 		Block: {kind: fastBlock}, Loop: {kind: fastBlock}, If: {kind: fastBlock, pops: 1}, End: {kind: fastEnd},
-		Br: {kind: fastBr}, BrIf: {kind: fastBrIf}, Call: {kind: fastCall},
+		Br: {kind: fastBr}, BrIf: {kind: fastBrIf}, BrTable: {kind: fastBrTable}, Call: {kind: fastCall},
 	}
 	for code, op := range plainOpcodes {
 		info, fast := op.Info(), &fastOps[code]
@@ -76,19 +77,17 @@ func initFastOps() {
 // not end there.
 func lebSize(word uint64) int { return bits.TrailingZeros64(^word&0x8080808080808080)/8 + 1 }
 
-// shortIndex decodes an index from the low bytes of word. One of 2^28 or more comes out
-// at least that large, which is past every index space.
+// shortIndex decodes an index from the low bytes of word. One of more than two bytes comes
+// out as 2^28 or more, which is past every index space. It is small enough to be inlined.
 func shortIndex(word uint64) (index uint, size int) {
 	if word&0x80 == 0 {
 		return uint(word & 0x7f), 1
 	}
-	return longIndex(word)
+	return uint(word&0x7f | word>>1&0x3f80 | word&0x8000<<13), 2
 }
 
+// longIndex is shortIndex for any index below 2^28, and for those that linkers pad.
 func longIndex(word uint64) (index uint, size int) {
-	if word&0x8000 == 0 {
-		return uint(word&0x7f | word>>1&0x3f80), 2
-	}
 	size = lebSize(word)
 	word &= 1<<(8*uint(size)) - 1
 	return uint(word&0x7f | word>>1&0x3f80 | word>>2&0x1fc000 | word>>3&0xfe00000 | min(word>>32, 1)<<28 | uint64(size/6)<<28), size
@@ -132,6 +131,9 @@ run:
 			sp, pos = sp-int(op.pops), pos+1+size
 		case fastGlobalGet:
 			index, size := shortIndex(word)
+			if size > 1 {
+				index, size = longIndex(word)
+			}
 			if index >= uint(len(c.m.Globals)) {
 				break run
 			}
@@ -139,6 +141,9 @@ run:
 			sp, pos = sp+1, pos+1+size
 		case fastGlobalSet:
 			index, size := shortIndex(word)
+			if size > 1 {
+				index, size = longIndex(word)
+			}
 			if index >= uint(len(c.m.Globals)) || c.m.Globals[index].GlobalType != (GlobalType{stack[sp-1], true}) {
 				break run
 			}
@@ -218,8 +223,16 @@ run:
 				break run
 			}
 			sp, pos = sp-1, pos+1+size
+		case fastBrTable:
+			after := c.skipEmptyLabels(pos+1, end)
+			if after == 0 || stack[sp-1] != I32 {
+				break run
+			}
+			f := c.top()
+			f.unreachable = true
+			sp, pos = int(f.height), after
 		case fastCall:
-			index, size := shortIndex(word)
+			index, size := longIndex(word)
 			height := c.fastCall(index, stack[:sp])
 			if height == 0 {
 				break run
@@ -244,6 +257,26 @@ func plainOffset(word uint64, size int) bool { return size == 5 && word>>32&0xf0
 
 func (c *checker) emptyLabel(depth uint) bool {
 	return depth < uint(len(c.frames)) && c.frames[uint(len(c.frames))-1-depth].block == BlockEmpty
+}
+
+// skipEmptyLabels returns where a br_table's immediates end, or 0 unless they lie before
+// end and all its labels carry nothing.
+func (c *checker) skipEmptyLabels(pos, end int) int {
+	count, size := shortIndex(uint64(binary.LittleEndian.Uint16(c.m.Bytes[pos:])))
+	if count >= 1<<28 {
+		return 0
+	}
+	pos += size
+	for range count + 1 {
+		if pos >= end {
+			return 0
+		}
+		depth, size := shortIndex(uint64(binary.LittleEndian.Uint16(c.m.Bytes[pos:])))
+		if pos += size; !c.emptyLabel(depth) {
+			return 0
+		}
+	}
+	return pos
 }
 
 // fastCall types a call with at most one result, for which stack has room. It returns
