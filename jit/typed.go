@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/internal/vm"
 	"github.com/wrun-project/wrun/wasm"
 )
@@ -60,6 +59,3 @@ func typedExport[R Result](i *Instance, name string, params ...wasm.ValType) (*v
 func typedHost[R Result](call vm.HostCall, params ...wasm.ValType) *HostFunc {
 	return (*HostFunc)(vm.NewHostFunc(wasm.FuncType{Params: params, Results: results[R]()}, call))
 }
-
-func word[T Result](v T) uint64   { return native.ToWord(v) }
-func number[T Result](w uint64) T { return native.FromWord[T](w) }

@@ -1,6 +1,10 @@
 package jit
 
-import "context"
+import (
+	"context"
+
+	"github.com/wrun-project/wrun/internal/native"
+)
 
 // Export0 is like [Export1], for no parameters.
 func Export0[R Result](instance *Instance, name string) (func(context.Context) (R, error), error) {
@@ -13,7 +17,7 @@ func Export0[R Result](instance *Instance, name string) (func(context.Context) (
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }
 
@@ -25,11 +29,11 @@ func Export1[A Number, R Result](instance *Instance, name string) (func(context.
 		return nil, err
 	}
 	return func(ctx context.Context, a A) (R, error) {
-		result, err := fn.CallWords(ctx, word(a))
+		result, err := fn.CallWords(ctx, native.ToWord(a))
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }
 
@@ -40,11 +44,11 @@ func Export2[A, B Number, R Result](instance *Instance, name string) (func(conte
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b))
+		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b))
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }
 
@@ -55,11 +59,11 @@ func Export3[A, B, C Number, R Result](instance *Instance, name string) (func(co
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c))
+		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c))
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }
 
@@ -70,11 +74,11 @@ func Export4[A, B, C, D Number, R Result](instance *Instance, name string) (func
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d))
+		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d))
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }
 
@@ -85,11 +89,11 @@ func Export5[A, B, C, D, E Number, R Result](instance *Instance, name string) (f
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D, e E) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d), word(e))
+		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e))
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }
 
@@ -100,10 +104,10 @@ func Export6[A, B, C, D, E, F Number, R Result](instance *Instance, name string)
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D, e E, f F) (R, error) {
-		result, err := fn.CallWords(ctx, word(a), word(b), word(c), word(d), word(e), word(f))
+		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e), native.ToWord(f))
 		if err != nil {
 			err = publicError(err)
 		}
-		return number[R](result), err
+		return native.FromWord[R](result), err
 	}, nil
 }

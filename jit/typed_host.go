@@ -1,6 +1,9 @@
 package jit
 
-import "github.com/wrun-project/wrun/internal/vm"
+import (
+	"github.com/wrun-project/wrun/internal/native"
+	"github.com/wrun-project/wrun/internal/vm"
+)
 
 // Host0 is like [Host1], for no parameters.
 func Host0[R Result](fn func(*Caller) (R, error)) *HostFunc {
@@ -9,7 +12,7 @@ func Host0[R Result](fn func(*Caller) (R, error)) *HostFunc {
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	})
 }
@@ -18,11 +21,11 @@ func Host0[R Result](fn func(*Caller) (R, error)) *HostFunc {
 // Go types. Calls allocate nothing.
 func Host1[A Number, R Result](fn func(*Caller, A) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A]())
 }
@@ -30,11 +33,11 @@ func Host1[A Number, R Result](fn func(*Caller, A) (R, error)) *HostFunc {
 // Host2 is like [Host1], for two parameters.
 func Host2[A, B Number, R Result](fn func(*Caller, A, B) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B]())
 }
@@ -42,11 +45,11 @@ func Host2[A, B Number, R Result](fn func(*Caller, A, B) (R, error)) *HostFunc {
 // Host3 is like [Host1], for three parameters.
 func Host3[A, B, C Number, R Result](fn func(*Caller, A, B, C) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C]())
 }
@@ -54,11 +57,11 @@ func Host3[A, B, C Number, R Result](fn func(*Caller, A, B, C) (R, error)) *Host
 // Host4 is like [Host1], for four parameters.
 func Host4[A, B, C, D Number, R Result](fn func(*Caller, A, B, C, D) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D]())
 }
@@ -66,11 +69,11 @@ func Host4[A, B, C, D Number, R Result](fn func(*Caller, A, B, C, D) (R, error))
 // Host5 is like [Host1], for five parameters.
 func Host5[A, B, C, D, E Number, R Result](fn func(*Caller, A, B, C, D, E) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]), number[E](w[4]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]), native.FromWord[E](w[4]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D](), valType[E]())
 }
@@ -78,11 +81,11 @@ func Host5[A, B, C, D, E Number, R Result](fn func(*Caller, A, B, C, D, E) (R, e
 // Host6 is like [Host1], for six parameters.
 func Host6[A, B, C, D, E, F Number, R Result](fn func(*Caller, A, B, C, D, E, F) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]), number[E](w[4]), number[F](w[5]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]), native.FromWord[E](w[4]), native.FromWord[F](w[5]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D](), valType[E](), valType[F]())
 }
@@ -90,11 +93,11 @@ func Host6[A, B, C, D, E, F Number, R Result](fn func(*Caller, A, B, C, D, E, F)
 // Host7 is like [Host1], for seven parameters.
 func Host7[A, B, C, D, E, F, G Number, R Result](fn func(*Caller, A, B, C, D, E, F, G) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]), number[E](w[4]), number[F](w[5]), number[G](w[6]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]), native.FromWord[E](w[4]), native.FromWord[F](w[5]), native.FromWord[G](w[6]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D](), valType[E](), valType[F](), valType[G]())
 }
@@ -102,11 +105,11 @@ func Host7[A, B, C, D, E, F, G Number, R Result](fn func(*Caller, A, B, C, D, E,
 // Host8 is like [Host1], for eight parameters.
 func Host8[A, B, C, D, E, F, G, H Number, R Result](fn func(*Caller, A, B, C, D, E, F, G, H) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]), number[E](w[4]), number[F](w[5]), number[G](w[6]), number[H](w[7]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]), native.FromWord[E](w[4]), native.FromWord[F](w[5]), native.FromWord[G](w[6]), native.FromWord[H](w[7]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D](), valType[E](), valType[F](), valType[G](), valType[H]())
 }
@@ -114,11 +117,11 @@ func Host8[A, B, C, D, E, F, G, H Number, R Result](fn func(*Caller, A, B, C, D,
 // Host9 is like [Host1], for nine parameters.
 func Host9[A, B, C, D, E, F, G, H, I Number, R Result](fn func(*Caller, A, B, C, D, E, F, G, H, I) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]), number[E](w[4]), number[F](w[5]), number[G](w[6]), number[H](w[7]), number[I](w[8]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]), native.FromWord[E](w[4]), native.FromWord[F](w[5]), native.FromWord[G](w[6]), native.FromWord[H](w[7]), native.FromWord[I](w[8]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D](), valType[E](), valType[F](), valType[G](), valType[H](), valType[I]())
 }
@@ -126,11 +129,11 @@ func Host9[A, B, C, D, E, F, G, H, I Number, R Result](fn func(*Caller, A, B, C,
 // Host10 is like [Host1], for ten parameters.
 func Host10[A, B, C, D, E, F, G, H, I, J Number, R Result](fn func(*Caller, A, B, C, D, E, F, G, H, I, J) (R, error)) *HostFunc {
 	return typedHost[R](func(caller *vm.Instance, w *vm.Words) error {
-		result, err := fn((*Caller)(caller), number[A](w[0]), number[B](w[1]), number[C](w[2]), number[D](w[3]), number[E](w[4]), number[F](w[5]), number[G](w[6]), number[H](w[7]), number[I](w[8]), number[J](w[9]))
+		result, err := fn((*Caller)(caller), native.FromWord[A](w[0]), native.FromWord[B](w[1]), native.FromWord[C](w[2]), native.FromWord[D](w[3]), native.FromWord[E](w[4]), native.FromWord[F](w[5]), native.FromWord[G](w[6]), native.FromWord[H](w[7]), native.FromWord[I](w[8]), native.FromWord[J](w[9]))
 		if err != nil {
 			return internalError(err)
 		}
-		w[0] = word(result)
+		w[0] = native.ToWord(result)
 		return nil
 	}, valType[A](), valType[B](), valType[C](), valType[D](), valType[E](), valType[F](), valType[G](), valType[H](), valType[I](), valType[J]())
 }

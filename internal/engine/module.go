@@ -85,6 +85,9 @@ func (m *Module) FuncCode(index uint32) abi.Address {
 	return m.stub(index)
 }
 
+// Final returns where the address of a function's optimized code appears. It must not be modified.
+func (m *Module) Final(index uint32) *atomic.Uint64 { return &m.functions[index].final }
+
 func (m *Module) stub(index uint32) abi.Address { return m.stubs + uint64(index)*m.stubForm().size }
 
 // Optimized lists the functions whose FuncCode has changed, in the order of the changes.

@@ -30,33 +30,44 @@ type level struct {
 }
 
 // CallWords calls a function that takes and returns only numbers.
-func (f *Func) CallWords(ctx context.Context, args ...uint64) (result uint64, err error) {
-	g, i := native.CurrentGoroutine(), f.instance
-	s := i.store.root()
-	r := s.reservation.Load()
-	if r == nil || r.goroutine != g || ctx.Err() != nil || i.closed.Load() || !r.take() {
+func (f *Func) CallWords(ctx context.Context, args ...uint64) (uint64, error) {
+	// Calls come first, so that nothing else has to be saved across them.
+	live, g := ctx.Err() == nil, native.CurrentGoroutine()
+	r := f.reservation.Load()
+	if r == nil || r.goroutine != g || r.held.IsSet() || !live {
+		return f.lockAndCallWords(ctx, args)
+	}
+	if r.held.Set(); r.revoked.Load() {
+		r.held.Release()
+		r.store.sweepIfDue()
 		return f.lockAndCallWords(ctx, args)
 	}
 	// This is what begin and end come to when the thread is kept and no call is under way.
-	s.occupy(ctx, i, g)
+	s, t := r.store, r.store.thread
+	for n, arg := range args {
+		t.Values[n] = arg
+	}
+	t.Context = f.context
+	s.occupy(ctx, f.instance, g)
 	defer func() {
-		s.stopWatching()
+		s := r.store
 		s.vacate()
+		s.stopWatching()
 		r.held.Release()
 		s.sweepIfDue()
 	}()
-	values := &s.thread.Values
-	for n, arg := range args {
-		values[n] = arg
-	}
-	if !s.enter(f) {
+	if !t.Enter(s, f.entry, f.bestCode()) {
 		return 0, s.takeFailure()
 	}
-	return values[0], nil
+	return t.Values[0], nil
 }
 
 func (f *Func) lockAndCallWords(ctx context.Context, args []uint64) (uint64, error) {
-	f.instance.store.root().sweepIfDue() // a failed take holds the reservation for a moment
+	if r := f.instance.store.root().reservation.Load(); r != f.reservation.Load() && !f.instance.closed.Load() {
+		if f.reservation.Store(r); r != nil {
+			return f.CallWords(ctx, args...)
+		}
+	}
 	s, nested, err := f.instance.begin(ctx)
 	if err != nil {
 		return 0, err

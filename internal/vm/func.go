@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/wasm"
@@ -13,6 +14,19 @@ type Func struct {
 	code, context, entry abi.Address
 	index                uint32
 	typeID               wasm.TypeID
+	// final is where a defined function's optimized code appears, which code reaches by a detour.
+	final *atomic.Uint64
+	// reservation is one that the store had while the instance was open. Close revokes it.
+	reservation atomic.Pointer[reservation]
+}
+
+func (f *Func) bestCode() abi.Address {
+	if f.final != nil {
+		if final := f.final.Load(); final != 0 {
+			return final
+		}
+	}
+	return f.code
 }
 
 // ExternType implements Extern.

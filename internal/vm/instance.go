@@ -73,7 +73,7 @@ func (i *Instance) function(index uint32) *Func {
 	m := i.module
 	f := &Func{instance: i, index: index, context: i.context, entry: m.code.Entry(index), typeID: m.wasm.FuncType(index).ID}
 	if index >= m.wasm.ImportedFuncs {
-		f.code = m.code.FuncCode(index)
+		f.code, f.final = m.code.FuncCode(index), m.code.Final(index)
 		return f
 	}
 	switch imported := i.linked.imports[wasm.ExternFunc][index].(type) {

@@ -18,6 +18,7 @@ import (
 // reason a holder that made Close fail to lock sees sweepDue afterwards. A revoked
 // reservation is never used again, so a late write to held harms nobody.
 type reservation struct {
+	store     *store
 	goroutine native.Goroutine
 	held      native.Flag
 	revoked   atomic.Bool
@@ -38,19 +39,6 @@ type streak struct {
 
 func (r *reservation) token() uintptr { return uintptr(native.AddressOf(r)) | reserved }
 
-// take locks the store for the reservation's goroutine, unless it has the lock already
-// or the reservation is revoked.
-func (r *reservation) take() bool {
-	if r.held.IsSet() {
-		return false
-	}
-	if r.held.Set(); r.revoked.Load() {
-		r.held.Release()
-		return false
-	}
-	return true
-}
-
 // reserve turns the lock into a reservation if the goroutine has earned one.
 func (s *store) reserve() bool {
 	g := s.owner.Load()
@@ -61,10 +49,10 @@ func (s *store) reserve() bool {
 		return false
 	}
 	s.streak.calls = 0
-	if !native.CanFenceAllThreads() {
+	if s.interpreted || !native.CanFenceAllThreads() {
 		return false
 	}
-	r := &reservation{goroutine: native.Goroutine(g)}
+	r := &reservation{store: s, goroutine: native.Goroutine(g)}
 	s.reservation.Store(r)
 	s.owner.Store(r.token())
 	return true

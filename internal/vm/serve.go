@@ -10,20 +10,29 @@ import (
 
 // Serve implements native.Server.
 func (s *store) Serve(event native.Event) bool {
-	t, caller := s.thread, s.callee
+	t, caller, host := s.thread, s.callee, uint64(event-native.Event(abi.HostCall))
+	if t.Context != caller.context || host >= uint64(len(caller.hosts)) {
+		return s.serveOther(event)
+	}
+	// This, the commonest event, is a call of the host from the instance that was entered.
+	if err := caller.hosts[host](caller, &t.Values); err != nil || s.thread.Attention() {
+		return s.settleHostCall(s.callee, err)
+	}
+	return true
+}
+
+func (s *store) serveOther(event native.Event) bool {
 	if event < 0 {
 		return s.settle(s.serveSignal(event))
 	}
-	if t.Context != caller.context {
-		caller = s.instanceAt(t.Context)
-	}
+	caller, values := s.instanceAt(s.thread.Context), &s.thread.Values
 	if event < native.Event(abi.HostCall) {
-		return s.settle(requests[event](s, caller, &t.Values))
+		return s.settle(requests[event](s, caller, values))
 	}
-	err := caller.hosts[event-native.Event(abi.HostCall)](caller, &t.Values)
-	if err == nil && !t.Attention() {
-		return true
-	}
+	return s.settleHostCall(caller, caller.hosts[event-native.Event(abi.HostCall)](caller, values))
+}
+
+func (s *store) settleHostCall(caller *Instance, err error) bool {
 	if exception, ok := err.(*Exception); ok {
 		err = s.throwFromHost(caller, exception)
 	}
