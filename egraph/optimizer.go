@@ -12,6 +12,7 @@ type Optimizer struct {
 	graph      graph
 	elaborator elaborator
 	scalars    scalarReplacer
+	chains     reassociator
 }
 
 // maxEscapeRounds is how deeply nested objects may be and still become scalars.
@@ -28,13 +29,19 @@ func (o *Optimizer) Run(f *ssa.Func, off mechanism.Set, observe func(pass string
 	}
 	for round := 0; ; round++ {
 		o.graph.build(f, off)
-		o.elaborator.run(&o.graph)
+		if o.elaborator.run(&o.graph); !off.Has(mechanism.Memory) {
+			dropOverwrittenStores(f)
+		}
 		o.simplifier.Run(f)
 		o.graph.restoreTraps()
 		observe("egraph")
 		if !o.graph.allocates || off.Has(mechanism.Escape) || round == maxEscapeRounds || !o.scalars.run(f) {
-			return
+			break
 		}
 		observe("escape")
+	}
+	if !off.Has(mechanism.Reassociate) {
+		o.chains.run(f)
+		observe("reassociate")
 	}
 }

@@ -135,6 +135,26 @@ func (g *graph) rewriteAdd(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 			return form
 		}
 	}
+	if shapes[0]&shape(ssa.Add) != 0 && shapes[1]&shape(ssa.ShrU) != 0 {
+		if form := g.rule194(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[1]&shape(ssa.Add) != 0 && shapes[0]&shape(ssa.ShrU) != 0 {
+		if form := g.rule194(t, p1, p0, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Add) != 0 && shapes[1]&shape(ssa.ShrU) != 0 {
+		if form := g.rule195(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[1]&shape(ssa.Add) != 0 && shapes[0]&shape(ssa.ShrU) != 0 {
+		if form := g.rule195(t, p1, p0, p2); form != 0 {
+			return form
+		}
+	}
 	return leader
 }
 
@@ -272,22 +292,22 @@ func (g *graph) rewriteAnd(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 		return form
 	}
 	if shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule213(t, p0, p1, p2); form != 0 {
+		if form := g.rule217(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule214(t, p0, p1, p2); form != 0 {
+		if form := g.rule218(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule214(t, p1, p0, p2); form != 0 {
+		if form := g.rule218(t, p1, p0, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule217(t, p0, p1, p2); form != 0 {
+		if form := g.rule221(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -345,17 +365,17 @@ func (g *graph) rewriteOr(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule215(t, p0, p1, p2); form != 0 {
+		if form := g.rule219(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule215(t, p1, p0, p2); form != 0 {
+		if form := g.rule219(t, p1, p0, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule218(t, p0, p1, p2); form != 0 {
+		if form := g.rule222(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -458,17 +478,17 @@ func (g *graph) rewriteXor(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule216(t, p0, p1, p2); form != 0 {
+		if form := g.rule220(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[1]&shape(ssa.ExtendU) != 0 && shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule216(t, p1, p0, p2); form != 0 {
+		if form := g.rule220(t, p1, p0, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 && shapes[1]&shape(ssa.Const) != 0 {
-		if form := g.rule219(t, p0, p1, p2); form != 0 {
+		if form := g.rule223(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -585,6 +605,16 @@ func (g *graph) rewriteShrU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 			return form
 		}
 	}
+	if shapes[0]&shape(ssa.Or) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule192(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
+	if shapes[0]&shape(ssa.Or) != 0 && shapes[1]&shape(ssa.Const) != 0 {
+		if form := g.rule193(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
 	return leader
 }
 
@@ -630,16 +660,16 @@ func (g *graph) rewriteRotr(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ss
 
 func (g *graph) rewriteExtend8S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule220(t, p0, p1, p2); form != 0 {
+	if form := g.rule224(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule223(t, p0, p1, p2); form != 0 {
+		if form := g.rule227(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Extend8S) != 0 {
-		if form := g.rule228(t, p0, p1, p2); form != 0 {
+		if form := g.rule232(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -648,21 +678,21 @@ func (g *graph) rewriteExtend8S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value
 
 func (g *graph) rewriteExtend16S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule221(t, p0, p1, p2); form != 0 {
+	if form := g.rule225(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule224(t, p0, p1, p2); form != 0 {
+		if form := g.rule228(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Extend8S) != 0 {
-		if form := g.rule229(t, p0, p1, p2); form != 0 {
+		if form := g.rule233(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Extend16S) != 0 {
-		if form := g.rule230(t, p0, p1, p2); form != 0 {
+		if form := g.rule234(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -671,36 +701,36 @@ func (g *graph) rewriteExtend16S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Valu
 
 func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule222(t, p0, p1, p2); form != 0 {
+	if form := g.rule226(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule225(t, p0, p1, p2); form != 0 {
+		if form := g.rule229(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule226(t, p0, p1, p2); form != 0 {
+		if form := g.rule230(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule227(t, p0, p1, p2); form != 0 {
-			return form
-		}
-	}
-	if shapes[0]&shape(ssa.Extend8S) != 0 {
 		if form := g.rule231(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
+	if shapes[0]&shape(ssa.Extend8S) != 0 {
+		if form := g.rule235(t, p0, p1, p2); form != 0 {
+			return form
+		}
+	}
 	if shapes[0]&shape(ssa.Extend16S) != 0 {
-		if form := g.rule232(t, p0, p1, p2); form != 0 {
+		if form := g.rule236(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Extend32S) != 0 {
-		if form := g.rule233(t, p0, p1, p2); form != 0 {
+		if form := g.rule237(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -709,11 +739,11 @@ func (g *graph) rewriteExtend32S(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Valu
 
 func (g *graph) rewriteExtendS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
-	if form := g.rule211(t, p0, p1, p2); form != 0 {
+	if form := g.rule215(t, p0, p1, p2); form != 0 {
 		return form
 	}
 	if shapes[0]&shape(ssa.Wrap) != 0 {
-		if form := g.rule212(t, p0, p1, p2); form != 0 {
+		if form := g.rule216(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -723,7 +753,7 @@ func (g *graph) rewriteExtendS(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value)
 func (g *graph) rewriteExtendU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if shapes[0]&shape(ssa.Wrap) != 0 {
-		if form := g.rule210(t, p0, p1, p2); form != 0 {
+		if form := g.rule214(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
@@ -733,92 +763,92 @@ func (g *graph) rewriteExtendU(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value)
 func (g *graph) rewriteWrap(root ssa.Value, t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	leader, shapes := root, [...]uint64{g.nodes[p0].shapes, g.nodes[p1].shapes, g.nodes[p2].shapes}
 	if shapes[0]&shape(ssa.ExtendS) != 0 {
-		if form := g.rule192(t, p0, p1, p2); form != 0 {
+		if form := g.rule196(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.ExtendU) != 0 {
-		if form := g.rule193(t, p0, p1, p2); form != 0 {
+		if form := g.rule197(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Extend32S) != 0 {
-		if form := g.rule194(t, p0, p1, p2); form != 0 {
+		if form := g.rule198(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule195(t, p0, p1, p2); form != 0 {
+		if form := g.rule199(t, p0, p1, p2); form != 0 {
 			return form
 		}
 	}
 	if shapes[0]&shape(ssa.Add) != 0 {
-		if form := g.rule196(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.Mul) != 0 {
-		if form := g.rule197(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.And) != 0 {
-		if form := g.rule198(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.Or) != 0 {
-		if form := g.rule199(t, p0, p1, p2); form != 0 {
-			leader = g.unite(root, leader, form)
-		}
-	}
-	if shapes[0]&shape(ssa.Xor) != 0 {
 		if form := g.rule200(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Add) != 0 {
+	if shapes[0]&shape(ssa.Mul) != 0 {
 		if form := g.rule201(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Sub) != 0 {
+	if shapes[0]&shape(ssa.And) != 0 {
 		if form := g.rule202(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Mul) != 0 {
+	if shapes[0]&shape(ssa.Or) != 0 {
 		if form := g.rule203(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.And) != 0 {
+	if shapes[0]&shape(ssa.Xor) != 0 {
 		if form := g.rule204(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Or) != 0 {
+	if shapes[0]&shape(ssa.Add) != 0 {
 		if form := g.rule205(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Xor) != 0 {
+	if shapes[0]&shape(ssa.Sub) != 0 {
 		if form := g.rule206(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Sub) != 0 {
+	if shapes[0]&shape(ssa.Mul) != 0 {
 		if form := g.rule207(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.Shl) != 0 {
+	if shapes[0]&shape(ssa.And) != 0 {
 		if form := g.rule208(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
-	if shapes[0]&shape(ssa.ShrU) != 0 {
+	if shapes[0]&shape(ssa.Or) != 0 {
 		if form := g.rule209(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.Xor) != 0 {
+		if form := g.rule210(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.Sub) != 0 {
+		if form := g.rule211(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.Shl) != 0 {
+		if form := g.rule212(t, p0, p1, p2); form != 0 {
+			leader = g.unite(root, leader, form)
+		}
+	}
+	if shapes[0]&shape(ssa.ShrU) != 0 {
+		if form := g.rule213(t, p0, p1, p2); form != 0 {
 			leader = g.unite(root, leader, form)
 		}
 	}
@@ -4141,8 +4171,337 @@ func (g *graph) rule191(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	return 0
 }
 
-// (wrap (extend_s x)) => x
+// (shr_u (or (and x y) (and (or x y) (xor sum@(add x y) -1))) 63) if {t == ssa.I64} => (extend_u (lt_u sum x))
 func (g *graph) rule192(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Or {
+			for i1 := range 2 {
+				for f2, u2 := a1[0^i1], g.nodes[a1[0^i1]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
+					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.And {
+						for i2 := range 2 {
+							x := a2[0^i2]
+							for f3, u3 := a1[1^i1], g.nodes[a1[1^i1]].others; f3 != 0; f3, u3 = g.nextForm(u3) {
+								if a3 := g.f.Insts[f3].Args; g.f.Insts[f3].Op == ssa.And {
+									for i3 := range 2 {
+										for f4, u4 := a3[0^i3], g.nodes[a3[0^i3]].others; f4 != 0; f4, u4 = g.nextForm(u4) {
+											if a4 := g.f.Insts[f4].Args; g.f.Insts[f4].Op == ssa.Or {
+												for i4 := range 2 {
+													if a4[0^i4] == a2[0^i2] {
+														if a4[1^i4] == a2[1^i2] {
+															for f5, u5 := a3[1^i3], g.nodes[a3[1^i3]].others; f5 != 0; f5, u5 = g.nextForm(u5) {
+																if a5 := g.f.Insts[f5].Args; g.f.Insts[f5].Op == ssa.Xor {
+																	sum := a5[0]
+																	for f6, u6 := a5[0], g.nodes[a5[0]].others; f6 != 0; f6, u6 = g.nextForm(u6) {
+																		if a6 := g.f.Insts[f6].Args; g.f.Insts[f6].Op == ssa.Add {
+																			for i6 := range 2 {
+																				if a6[0^i6] == a2[0^i2] {
+																					if a6[1^i6] == a2[1^i2] {
+																						if g.isInteger(a5[1], -1) {
+																							if g.isInteger(p1, 63) {
+																								if t == ssa.I64 {
+																									return g.make(ssa.ExtendU, t, g.make(ssa.LtU, ssa.I32, sum, x, 0), 0, 0)
+																								}
+																							}
+																						}
+																					}
+																				}
+																			}
+																		}
+																	}
+																}
+															}
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (shr_u (or (and x y) (and (or x y) (xor sum@(add part@(add x y) c) -1))) 63) if {t == ssa.I64 && g.fits(c, 1)} => (add (extend_u (lt_u part x)) (extend_u (lt_u sum part)))
+func (g *graph) rule193(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Or {
+			for i1 := range 2 {
+				for f2, u2 := a1[0^i1], g.nodes[a1[0^i1]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
+					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.And {
+						for i2 := range 2 {
+							x := a2[0^i2]
+							for f3, u3 := a1[1^i1], g.nodes[a1[1^i1]].others; f3 != 0; f3, u3 = g.nextForm(u3) {
+								if a3 := g.f.Insts[f3].Args; g.f.Insts[f3].Op == ssa.And {
+									for i3 := range 2 {
+										for f4, u4 := a3[0^i3], g.nodes[a3[0^i3]].others; f4 != 0; f4, u4 = g.nextForm(u4) {
+											if a4 := g.f.Insts[f4].Args; g.f.Insts[f4].Op == ssa.Or {
+												for i4 := range 2 {
+													if a4[0^i4] == a2[0^i2] {
+														if a4[1^i4] == a2[1^i2] {
+															for f5, u5 := a3[1^i3], g.nodes[a3[1^i3]].others; f5 != 0; f5, u5 = g.nextForm(u5) {
+																if a5 := g.f.Insts[f5].Args; g.f.Insts[f5].Op == ssa.Xor {
+																	sum := a5[0]
+																	for f6, u6 := a5[0], g.nodes[a5[0]].others; f6 != 0; f6, u6 = g.nextForm(u6) {
+																		if a6 := g.f.Insts[f6].Args; g.f.Insts[f6].Op == ssa.Add {
+																			for i6 := range 2 {
+																				part := a6[0^i6]
+																				for f7, u7 := a6[0^i6], g.nodes[a6[0^i6]].others; f7 != 0; f7, u7 = g.nextForm(u7) {
+																					if a7 := g.f.Insts[f7].Args; g.f.Insts[f7].Op == ssa.Add {
+																						for i7 := range 2 {
+																							if a7[0^i7] == a2[0^i2] {
+																								if a7[1^i7] == a2[1^i2] {
+																									c := a6[1^i6]
+																									if g.isInteger(a5[1], -1) {
+																										if g.isInteger(p1, 63) {
+																											if t == ssa.I64 && g.fits(c, 1) {
+																												return g.make(ssa.Add, t, g.make(ssa.ExtendU, t, g.make(ssa.LtU, ssa.I32, part, x, 0), 0, 0), g.make(ssa.ExtendU, t, g.make(ssa.LtU, ssa.I32, sum, part, 0), 0, 0), 0)
+																											}
+																										}
+																									}
+																								}
+																							}
+																						}
+																					}
+																				}
+																			}
+																		}
+																	}
+																}
+															}
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (add (add (mul xh@(shr_u x 32) yh@(shr_u y 32)) (shr_u mid@(add (mul xh yl@(and y 0xffffffff)) (shr_u (mul xl@(and x 0xffffffff) yl) 32)) 32)) (shr_u (add (and mid 0xffffffff) (mul xl yh)) 32)) if {t == ssa.I64} => (mulhigh_u x y)
+func (g *graph) rule194(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
+			for i1 := range 2 {
+				for f2, u2 := a1[0^i1], g.nodes[a1[0^i1]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
+					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.Mul {
+						for i2 := range 2 {
+							for f3, u3 := a2[0^i2], g.nodes[a2[0^i2]].others; f3 != 0; f3, u3 = g.nextForm(u3) {
+								if a3 := g.f.Insts[f3].Args; g.f.Insts[f3].Op == ssa.ShrU {
+									x := a3[0]
+									if g.isInteger(a3[1], 32) {
+										for f4, u4 := a2[1^i2], g.nodes[a2[1^i2]].others; f4 != 0; f4, u4 = g.nextForm(u4) {
+											if a4 := g.f.Insts[f4].Args; g.f.Insts[f4].Op == ssa.ShrU {
+												y := a4[0]
+												if g.isInteger(a4[1], 32) {
+													for f5, u5 := a1[1^i1], g.nodes[a1[1^i1]].others; f5 != 0; f5, u5 = g.nextForm(u5) {
+														if a5 := g.f.Insts[f5].Args; g.f.Insts[f5].Op == ssa.ShrU {
+															for f6, u6 := a5[0], g.nodes[a5[0]].others; f6 != 0; f6, u6 = g.nextForm(u6) {
+																if a6 := g.f.Insts[f6].Args; g.f.Insts[f6].Op == ssa.Add {
+																	for i6 := range 2 {
+																		for f7, u7 := a6[0^i6], g.nodes[a6[0^i6]].others; f7 != 0; f7, u7 = g.nextForm(u7) {
+																			if a7 := g.f.Insts[f7].Args; g.f.Insts[f7].Op == ssa.Mul {
+																				for i7 := range 2 {
+																					if a7[0^i7] == a2[0^i2] {
+																						for f8, u8 := a7[1^i7], g.nodes[a7[1^i7]].others; f8 != 0; f8, u8 = g.nextForm(u8) {
+																							if a8 := g.f.Insts[f8].Args; g.f.Insts[f8].Op == ssa.And {
+																								if a8[0] == a4[0] {
+																									if g.isInteger(a8[1], 0xffffffff) {
+																										for f9, u9 := a6[1^i6], g.nodes[a6[1^i6]].others; f9 != 0; f9, u9 = g.nextForm(u9) {
+																											if a9 := g.f.Insts[f9].Args; g.f.Insts[f9].Op == ssa.ShrU {
+																												for f10, u10 := a9[0], g.nodes[a9[0]].others; f10 != 0; f10, u10 = g.nextForm(u10) {
+																													if a10 := g.f.Insts[f10].Args; g.f.Insts[f10].Op == ssa.Mul {
+																														for i10 := range 2 {
+																															for f11, u11 := a10[0^i10], g.nodes[a10[0^i10]].others; f11 != 0; f11, u11 = g.nextForm(u11) {
+																																if a11 := g.f.Insts[f11].Args; g.f.Insts[f11].Op == ssa.And {
+																																	if a11[0] == a3[0] {
+																																		if g.isInteger(a11[1], 0xffffffff) {
+																																			if a10[1^i10] == a7[1^i7] {
+																																				if g.isInteger(a9[1], 32) {
+																																					if g.isInteger(a5[1], 32) {
+																																						for f12, u12 := p1, g.nodes[p1].others; f12 != 0; f12, u12 = g.nextForm(u12) {
+																																							if a12 := g.f.Insts[f12].Args; g.f.Insts[f12].Op == ssa.ShrU {
+																																								for f13, u13 := a12[0], g.nodes[a12[0]].others; f13 != 0; f13, u13 = g.nextForm(u13) {
+																																									if a13 := g.f.Insts[f13].Args; g.f.Insts[f13].Op == ssa.Add {
+																																										for i13 := range 2 {
+																																											for f14, u14 := a13[0^i13], g.nodes[a13[0^i13]].others; f14 != 0; f14, u14 = g.nextForm(u14) {
+																																												if a14 := g.f.Insts[f14].Args; g.f.Insts[f14].Op == ssa.And {
+																																													if a14[0] == a5[0] {
+																																														if g.isInteger(a14[1], 0xffffffff) {
+																																															for f15, u15 := a13[1^i13], g.nodes[a13[1^i13]].others; f15 != 0; f15, u15 = g.nextForm(u15) {
+																																																if a15 := g.f.Insts[f15].Args; g.f.Insts[f15].Op == ssa.Mul {
+																																																	for i15 := range 2 {
+																																																		if a15[0^i15] == a10[0^i10] {
+																																																			if a15[1^i15] == a2[1^i2] {
+																																																				if g.isInteger(a12[1], 32) {
+																																																					if t == ssa.I64 {
+																																																						return g.make(ssa.MulHighU, t, x, y, 0)
+																																																					}
+																																																				}
+																																																			}
+																																																		}
+																																																	}
+																																																}
+																																															}
+																																														}
+																																													}
+																																												}
+																																											}
+																																										}
+																																									}
+																																								}
+																																							}
+																																						}
+																																					}
+																																				}
+																																			}
+																																		}
+																																	}
+																																}
+																															}
+																														}
+																													}
+																												}
+																											}
+																										}
+																									}
+																								}
+																							}
+																						}
+																					}
+																				}
+																			}
+																		}
+																	}
+																}
+															}
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (add (add (mul xh@(shr_u x 32) #h) (shr_u mid@(add (mul xh #l) (shr_u (mul xl@(and x 0xffffffff) #l) 32)) 32)) (shr_u (add (and mid 0xffffffff) (mul xl #h)) 32)) if {t == ssa.I64 && h|l <= 0xffffffff} => (mulhigh_u x {h<<32 | l})
+func (g *graph) rule195(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
+		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
+			for i1 := range 2 {
+				for f2, u2 := a1[0^i1], g.nodes[a1[0^i1]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
+					if a2 := g.f.Insts[f2].Args; g.f.Insts[f2].Op == ssa.Mul {
+						for f3, u3 := a2[0], g.nodes[a2[0]].others; f3 != 0; f3, u3 = g.nextForm(u3) {
+							if a3 := g.f.Insts[f3].Args; g.f.Insts[f3].Op == ssa.ShrU {
+								x := a3[0]
+								if g.isInteger(a3[1], 32) {
+									if h, ok := g.integer(a2[1]); ok {
+										for f4, u4 := a1[1^i1], g.nodes[a1[1^i1]].others; f4 != 0; f4, u4 = g.nextForm(u4) {
+											if a4 := g.f.Insts[f4].Args; g.f.Insts[f4].Op == ssa.ShrU {
+												for f5, u5 := a4[0], g.nodes[a4[0]].others; f5 != 0; f5, u5 = g.nextForm(u5) {
+													if a5 := g.f.Insts[f5].Args; g.f.Insts[f5].Op == ssa.Add {
+														for i5 := range 2 {
+															for f6, u6 := a5[0^i5], g.nodes[a5[0^i5]].others; f6 != 0; f6, u6 = g.nextForm(u6) {
+																if a6 := g.f.Insts[f6].Args; g.f.Insts[f6].Op == ssa.Mul {
+																	if a6[0] == a2[0] {
+																		if l, ok := g.integer(a6[1]); ok {
+																			for f7, u7 := a5[1^i5], g.nodes[a5[1^i5]].others; f7 != 0; f7, u7 = g.nextForm(u7) {
+																				if a7 := g.f.Insts[f7].Args; g.f.Insts[f7].Op == ssa.ShrU {
+																					for f8, u8 := a7[0], g.nodes[a7[0]].others; f8 != 0; f8, u8 = g.nextForm(u8) {
+																						if a8 := g.f.Insts[f8].Args; g.f.Insts[f8].Op == ssa.Mul {
+																							for f9, u9 := a8[0], g.nodes[a8[0]].others; f9 != 0; f9, u9 = g.nextForm(u9) {
+																								if a9 := g.f.Insts[f9].Args; g.f.Insts[f9].Op == ssa.And {
+																									if a9[0] == a3[0] {
+																										if g.isInteger(a9[1], 0xffffffff) {
+																											if a8[1] == a6[1] {
+																												if g.isInteger(a7[1], 32) {
+																													if g.isInteger(a4[1], 32) {
+																														for f10, u10 := p1, g.nodes[p1].others; f10 != 0; f10, u10 = g.nextForm(u10) {
+																															if a10 := g.f.Insts[f10].Args; g.f.Insts[f10].Op == ssa.ShrU {
+																																for f11, u11 := a10[0], g.nodes[a10[0]].others; f11 != 0; f11, u11 = g.nextForm(u11) {
+																																	if a11 := g.f.Insts[f11].Args; g.f.Insts[f11].Op == ssa.Add {
+																																		for i11 := range 2 {
+																																			for f12, u12 := a11[0^i11], g.nodes[a11[0^i11]].others; f12 != 0; f12, u12 = g.nextForm(u12) {
+																																				if a12 := g.f.Insts[f12].Args; g.f.Insts[f12].Op == ssa.And {
+																																					if a12[0] == a4[0] {
+																																						if g.isInteger(a12[1], 0xffffffff) {
+																																							for f13, u13 := a11[1^i11], g.nodes[a11[1^i11]].others; f13 != 0; f13, u13 = g.nextForm(u13) {
+																																								if a13 := g.f.Insts[f13].Args; g.f.Insts[f13].Op == ssa.Mul {
+																																									if a13[0] == a8[0] {
+																																										if a13[1] == a2[1] {
+																																											if g.isInteger(a10[1], 32) {
+																																												if t == ssa.I64 && h|l <= 0xffffffff {
+																																													return g.make(ssa.MulHighU, t, x, g.constant(ssa.I64, h<<32|l), 0)
+																																												}
+																																											}
+																																										}
+																																									}
+																																								}
+																																							}
+																																						}
+																																					}
+																																				}
+																																			}
+																																		}
+																																	}
+																																}
+																															}
+																														}
+																													}
+																												}
+																											}
+																										}
+																									}
+																								}
+																							}
+																						}
+																					}
+																				}
+																			}
+																		}
+																	}
+																}
+															}
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// (wrap (extend_s x)) => x
+func (g *graph) rule196(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -4153,7 +4512,7 @@ func (g *graph) rule192(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (extend_u x)) => x
-func (g *graph) rule193(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule197(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4164,7 +4523,7 @@ func (g *graph) rule193(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (extend32_s x)) => (wrap x)
-func (g *graph) rule194(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule198(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]
@@ -4175,7 +4534,7 @@ func (g *graph) rule194(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (and x 0xffffffff)) => (wrap x)
-func (g *graph) rule195(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule199(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4188,7 +4547,7 @@ func (g *graph) rule195(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (add x #c)) == (add (wrap x) #c)
-func (g *graph) rule196(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule200(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
 			x := a1[0]
@@ -4201,7 +4560,7 @@ func (g *graph) rule196(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (mul x #c)) == (mul (wrap x) #c)
-func (g *graph) rule197(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule201(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Mul {
 			x := a1[0]
@@ -4214,7 +4573,7 @@ func (g *graph) rule197(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (and x #c)) == (and (wrap x) #c)
-func (g *graph) rule198(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule202(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4227,7 +4586,7 @@ func (g *graph) rule198(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (or x #c)) == (or (wrap x) #c)
-func (g *graph) rule199(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule203(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Or {
 			x := a1[0]
@@ -4240,7 +4599,7 @@ func (g *graph) rule199(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (xor x #c)) == (xor (wrap x) #c)
-func (g *graph) rule200(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule204(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Xor {
 			x := a1[0]
@@ -4253,7 +4612,7 @@ func (g *graph) rule200(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (add (extend_u x) y)) == (add x (wrap y))
-func (g *graph) rule201(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule205(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Add {
 			for i1 := range 2 {
@@ -4271,7 +4630,7 @@ func (g *graph) rule201(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (sub (extend_u x) y)) == (sub x (wrap y))
-func (g *graph) rule202(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule206(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Sub {
 			for f2, u2 := a1[0], g.nodes[a1[0]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
@@ -4287,7 +4646,7 @@ func (g *graph) rule202(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (mul (extend_u x) y)) == (mul x (wrap y))
-func (g *graph) rule203(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule207(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Mul {
 			for i1 := range 2 {
@@ -4305,7 +4664,7 @@ func (g *graph) rule203(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (and (extend_u x) y)) == (and x (wrap y))
-func (g *graph) rule204(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule208(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			for i1 := range 2 {
@@ -4323,7 +4682,7 @@ func (g *graph) rule204(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (or (extend_u x) y)) == (or x (wrap y))
-func (g *graph) rule205(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule209(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Or {
 			for i1 := range 2 {
@@ -4341,7 +4700,7 @@ func (g *graph) rule205(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (xor (extend_u x) y)) == (xor x (wrap y))
-func (g *graph) rule206(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule210(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Xor {
 			for i1 := range 2 {
@@ -4359,7 +4718,7 @@ func (g *graph) rule206(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (sub x (extend_u y))) == (sub (wrap x) y)
-func (g *graph) rule207(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule211(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Sub {
 			x := a1[0]
@@ -4375,7 +4734,7 @@ func (g *graph) rule207(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (shl (extend_u x) #n)) if {n < 32} == (shl x #n)
-func (g *graph) rule208(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule212(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Shl {
 			for f2, u2 := a1[0], g.nodes[a1[0]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
@@ -4394,7 +4753,7 @@ func (g *graph) rule208(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (wrap (shr_u (extend_u x) #n)) if {n < 32} == (shr_u x #n)
-func (g *graph) rule209(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule213(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ShrU {
 			for f2, u2 := a1[0], g.nodes[a1[0]].others; f2 != 0; f2, u2 = g.nextForm(u2) {
@@ -4413,7 +4772,7 @@ func (g *graph) rule209(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend_u (wrap x)) if {g.fits(x, 0xffffffff)} => x
-func (g *graph) rule210(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule214(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Wrap {
 			x := a1[0]
@@ -4426,7 +4785,7 @@ func (g *graph) rule210(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend_s x) if {g.fits(x, 0x7fffffff)} => (extend_u x)
-func (g *graph) rule211(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule215(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7fffffff) {
 		return g.make(ssa.ExtendU, t, x, 0, 0)
@@ -4435,7 +4794,7 @@ func (g *graph) rule211(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend_s (wrap x)) == (extend32_s x)
-func (g *graph) rule212(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule216(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Wrap {
 			x := a1[0]
@@ -4446,7 +4805,7 @@ func (g *graph) rule212(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (and x 0xffffffff) if {t == ssa.I64} == (extend_u (wrap x))
-func (g *graph) rule213(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule217(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.isInteger(p1, 0xffffffff) {
 		if t == ssa.I64 {
@@ -4457,7 +4816,7 @@ func (g *graph) rule213(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (and (extend_u x) (extend_u y)) == (extend_u (and x y))
-func (g *graph) rule214(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule218(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4473,7 +4832,7 @@ func (g *graph) rule214(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (or (extend_u x) (extend_u y)) == (extend_u (or x y))
-func (g *graph) rule215(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule219(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4489,7 +4848,7 @@ func (g *graph) rule215(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (extend_u x) (extend_u y)) == (extend_u (xor x y))
-func (g *graph) rule216(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule220(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4505,7 +4864,7 @@ func (g *graph) rule216(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (and (extend_u x) #c) if {c <= 0xffffffff} == (extend_u (and x #c))
-func (g *graph) rule217(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule221(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4520,7 +4879,7 @@ func (g *graph) rule217(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (or (extend_u x) #c) if {c <= 0xffffffff} == (extend_u (or x #c))
-func (g *graph) rule218(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule222(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4535,7 +4894,7 @@ func (g *graph) rule218(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (xor (extend_u x) #c) if {c <= 0xffffffff} == (extend_u (xor x #c))
-func (g *graph) rule219(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule223(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4550,7 +4909,7 @@ func (g *graph) rule219(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend8_s x) if {g.fits(x, 0x7f)} => x
-func (g *graph) rule220(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule224(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7f) {
 		return x
@@ -4559,7 +4918,7 @@ func (g *graph) rule220(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s x) if {g.fits(x, 0x7fff)} => x
-func (g *graph) rule221(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule225(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7fff) {
 		return x
@@ -4568,7 +4927,7 @@ func (g *graph) rule221(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s x) if {g.fits(x, 0x7fffffff)} => x
-func (g *graph) rule222(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule226(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	x := p0
 	if g.fits(x, 0x7fffffff) {
 		return x
@@ -4577,7 +4936,7 @@ func (g *graph) rule222(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend8_s (and x #c)) if {c&0xff == 0xff} => (extend8_s x)
-func (g *graph) rule223(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule227(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4592,7 +4951,7 @@ func (g *graph) rule223(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s (and x #c)) if {c&0xffff == 0xffff} => (extend16_s x)
-func (g *graph) rule224(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule228(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4607,7 +4966,7 @@ func (g *graph) rule224(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (and x 0xffffffff)) => (extend32_s x)
-func (g *graph) rule225(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule229(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.And {
 			x := a1[0]
@@ -4620,7 +4979,7 @@ func (g *graph) rule225(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend_s x)) => (extend_s x)
-func (g *graph) rule226(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule230(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendS {
 			x := a1[0]
@@ -4631,7 +4990,7 @@ func (g *graph) rule226(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend_u x)) => (extend_s x)
-func (g *graph) rule227(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule231(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.ExtendU {
 			x := a1[0]
@@ -4642,7 +5001,7 @@ func (g *graph) rule227(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend8_s (extend8_s x)) => (extend8_s x)
-func (g *graph) rule228(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule232(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
 			x := a1[0]
@@ -4653,7 +5012,7 @@ func (g *graph) rule228(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s (extend8_s x)) => (extend8_s x)
-func (g *graph) rule229(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule233(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
 			x := a1[0]
@@ -4664,7 +5023,7 @@ func (g *graph) rule229(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend16_s (extend16_s x)) => (extend16_s x)
-func (g *graph) rule230(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule234(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend16S {
 			x := a1[0]
@@ -4675,7 +5034,7 @@ func (g *graph) rule230(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend8_s x)) => (extend8_s x)
-func (g *graph) rule231(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule235(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend8S {
 			x := a1[0]
@@ -4686,7 +5045,7 @@ func (g *graph) rule231(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend16_s x)) => (extend16_s x)
-func (g *graph) rule232(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule236(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend16S {
 			x := a1[0]
@@ -4697,7 +5056,7 @@ func (g *graph) rule232(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 }
 
 // (extend32_s (extend32_s x)) => (extend32_s x)
-func (g *graph) rule233(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
+func (g *graph) rule237(t ssa.Type, p0, p1, p2 ssa.Value) ssa.Value {
 	for f1, u1 := p0, g.nodes[p0].others; f1 != 0; f1, u1 = g.nextForm(u1) {
 		if a1 := g.f.Insts[f1].Args; g.f.Insts[f1].Op == ssa.Extend32S {
 			x := a1[0]

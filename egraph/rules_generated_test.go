@@ -239,4 +239,8 @@ var compiledRules = [...]func(*graph, ssa.Type, ssa.Value, ssa.Value, ssa.Value)
 	(*graph).rule231,
 	(*graph).rule232,
 	(*graph).rule233,
+	(*graph).rule234,
+	(*graph).rule235,
+	(*graph).rule236,
+	(*graph).rule237,
 }

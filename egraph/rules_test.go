@@ -113,6 +113,7 @@ func (r *trial) operation(term *dsl.Term, t ssa.Type) ssa.Value {
 	}
 	v := r.g.add(in)
 	r.g.define(v, 1)
+	r.names[term.Alias] = v
 	return v
 }
 

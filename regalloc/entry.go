@@ -19,6 +19,8 @@ type loopLoad struct {
 	entered  float32 // how often
 	calls    float32 // how often blocks that call run
 	pressure [2]int32
+	// destroyed holds the registers that its frequent instructions, other than calls, destroy.
+	destroyed mir.RegSet
 }
 
 // candidate is a value that might start a block in a register.
@@ -53,14 +55,26 @@ func (a *Allocator) weighLoops() {
 			loop.calls += a.frequency(b)
 		} else if a.frequency(b) > loop.entered/2 {
 			loop.addPressure(a.pressure(b))
+			loop.destroyed |= a.destroyedIn(b)
 		}
 	}
 	for id := 1; id < len(a.loops); id++ {
 		parent := &a.loops[a.flow.Loops[id].Parent]
 		if parent.calls += a.loops[id].calls; a.loops[id].entered > parent.entered/2 {
 			parent.addPressure(a.loops[id].pressure)
+			parent.destroyed |= a.loops[id].destroyed
 		}
 	}
+}
+
+func (a *Allocator) destroyedIn(b ssa.BlockID) (destroyed mir.RegSet) {
+	if a.frequency(b) < a.frequency(a.flow.Loops[a.flow.Nodes[b].Loop].Header)/2 {
+		return 0
+	}
+	for i := a.f.Blocks[b].First; i < a.f.Blocks[b].End; i++ {
+		destroyed |= a.Machine.Clobbers[a.f.Insts[i].Clobbers]
+	}
+	return destroyed
 }
 
 func (l *loopLoad) addPressure(p [2]int32) {
@@ -71,12 +85,15 @@ func (l *loopLoad) addPressure(p [2]int32) {
 // exits of all predecessors but those on back edges.
 func (a *Allocator) chooseEntry(b ssa.BlockID) {
 	a.surveyCandidates(b)
+	free := a.Machine.Allocatable
 	if a.flow.IsHeader(b) {
 		a.keepForLoop(b)
+		if safe := free &^ a.loops[a.flow.Nodes[b].Loop].destroyed; a.candidatesFit(safe) {
+			free = safe
+		}
 	} else {
 		a.keepForJoin(b)
 	}
-	free := a.Machine.Allocatable
 	first := uint32(len(a.saved))
 	place := func(c *candidate, r mir.Reg) {
 		v := &a.values[c.v]
@@ -171,7 +188,7 @@ func (a *Allocator) keepForJoin(b ssa.BlockID) {
 	slices.SortFunc(a.candidates, func(x, y candidate) int {
 		return cmp.Or(cmp.Compare(y.heaviest, x.heaviest), cmp.Compare(y.urgency, x.urgency), cmp.Compare(x.v, y.v))
 	})
-	a.limitCandidates(a.capacity())
+	a.limitCandidates(capacity(a.Machine.Allocatable))
 }
 
 func (a *Allocator) markResidents(b ssa.BlockID) {
@@ -196,7 +213,7 @@ func (a *Allocator) markResidents(b ssa.BlockID) {
 func (a *Allocator) keepForLoop(b ssa.BlockID) {
 	loop := &a.loops[a.flow.Nodes[b].Loop]
 	clobbered := min(1, loop.calls/a.frequency(b))
-	room, demand := a.capacity(), loop.pressure
+	room, demand := capacity(a.Machine.Allocatable), loop.pressure
 	for i := range a.candidates {
 		c := &a.candidates[i]
 		if c.resident = c.chance > clobbered/2; !c.resident {
@@ -247,8 +264,15 @@ func classIndex(v *value) int {
 	return 0
 }
 
-func (a *Allocator) capacity() [2]int32 {
-	all := a.Machine.Allocatable
+func (a *Allocator) candidatesFit(regs mir.RegSet) bool {
+	room := capacity(regs)
+	for _, c := range a.candidates {
+		room[classIndex(&a.values[c.v])]--
+	}
+	return room[0] >= 0 && room[1] >= 0
+}
+
+func capacity(all mir.RegSet) [2]int32 {
 	return [2]int32{int32((all & mir.IntegerRegs).Len()), int32((all & mir.VectorRegs).Len())}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wrun-project/wrun/ssa"
+	"github.com/wrun-project/wrun/wasm"
 )
 
 // pattern says where each byte of a shuffle comes from: 0 to 15 in the first operand,
@@ -77,8 +78,28 @@ func (t *selector) swizzle(x, y ssa.Value) vec {
 	if indices, ok := t.known(y); ok {
 		return t.permuteOrClear(once(x), indices)
 	}
+	if t.hasSmallBytes(y) {
+		return t.op2(pshufb, once(x), once(y))
+	}
 	// An index above 15 ends with its top bit set.
 	return t.op2(pshufb, once(x), t.op2(paddusb, once(y), t.repeated(lane8, cleared-second)))
+}
+
+// hasSmallBytes reports whether a vector is cut to nibbles, as for a table lookup.
+func (t *selector) hasSmallBytes(v ssa.Value) bool {
+	switch in := t.Inst(v); {
+	case in.Op != ssa.Vector:
+		return false
+	case wasm.Opcode(in.Class) == wasm.I8x16ShrU:
+		count, ok := t.immediate(in.Args[1])
+		return ok && count&7 >= 4
+	case wasm.Opcode(in.Class) == wasm.V128And:
+		return slices.ContainsFunc(in.Args[:2], func(arg ssa.Value) bool {
+			mask, ok := t.known(arg)
+			return ok && slices.Max(mask[:]) < 16
+		})
+	}
+	return false
 }
 
 func (t *selector) shuffle(x, y vec, p pattern) vec {

@@ -85,7 +85,9 @@ func (r *ruleWriter) match(term *dsl.Term, value string) {
 
 func (r *ruleWriter) matchOperation(term *dsl.Term, value string) {
 	if term.Alias != "" {
-		r.line(term.Alias + " := " + value)
+		if r.bound[term.Alias] = value; r.isUsed(term.Alias) {
+			r.line(term.Alias + " := " + value)
+		}
 	}
 	r.temps++
 	n := r.temps

@@ -31,12 +31,13 @@ const (
 	SpillFold
 	Profile
 	Speculate
+	Reassociate
 )
 
 // Names lists the mechanisms as WRUN_DISABLE spells them.
 var Names = []string{
 	"rules", "gvn", "hoist", "remat", "predicates", "memory", "alias", "summaries", "escape", "inline", "thread",
-	"spill-remat", "spill-slots", "spill-placement", "spill-redundant", "spill-fold", "profile", "speculate",
+	"spill-remat", "spill-slots", "spill-placement", "spill-redundant", "spill-fold", "profile", "speculate", "reassociate",
 }
 
 // Has reports whether s holds any of m.
