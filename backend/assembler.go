@@ -76,6 +76,9 @@ func (a *Assembler) run(quick bool) *abi.Code {
 	}
 	a.labels = reuse.Resized(a.labels, len(f.Blocks))
 	a.out = abi.Code{Calls: a.out.Calls[:0], Sites: a.out.Sites[:0], Handlers: a.out.Handlers[:0], StackMaps: a.out.StackMaps[:0]}
+	reuse.Reserve(&a.Code, 6*len(f.Insts))
+	reuse.Reserve(&a.gaps, 2*len(f.Blocks))
+	reuse.Reserve(&a.out.Sites, len(f.Insts)/4)
 	a.quick = quick
 	a.arrange(f, quick)
 

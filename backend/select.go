@@ -44,6 +44,10 @@ func (s *Selector) run(f *ssa.Func, options Options) {
 	s.Func, s.options, s.contextSlot, s.hoisted = f, options, 0, s.hoisted[:0]
 	m := s.Machine
 	m.Reset(f)
+	reuse.Reserve(&m.Insts, len(f.Insts))
+	reuse.Reserve(&m.Operands, 3*len(f.Insts))
+	reuse.Reserve(&m.Values, len(f.Insts)/2)
+	reuse.Reserve(&m.Edits, len(f.Insts)/4)
 	m.Blocks = reuse.Zeroed(m.Blocks, len(f.Blocks))
 	s.values = reuse.Zeroed(s.values, len(f.Insts))
 	s.varSlots = reuse.Zeroed(s.varSlots, len(f.Vars))

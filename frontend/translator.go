@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/internal/reuse"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
 )
@@ -112,6 +113,9 @@ func (t *Translator) function(index uint32) {
 	if t.uses(mechanism.Summaries) {
 		f.Callees = m.writes()
 	}
+	size := len(m.wasm.Funcs[index].Body)
+	reuse.Reserve(&f.Insts, size)
+	reuse.Reserve(&f.Blocks, size/8)
 	signature := m.wasm.FuncType(index)
 	t.pos, t.allowance = m.wasm.Funcs[index].Offset, inlineAllowance(&m.wasm.Funcs[index])
 	if len(t.entry.path) > 0 {

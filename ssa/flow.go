@@ -71,6 +71,7 @@ func (f *Func) OrderBlocks() {
 	w := &f.Flow
 	w.Nodes = reuse.Filled(w.Nodes, len(f.Blocks), Node{Number: -1})
 	w.Order, w.preorder, w.search, w.stack = w.Order[:0], w.preorder[:0], w.search[:0], w.stack[:0]
+	reuse.Reserve(&w.search, len(f.Blocks))
 	w.discover(f, 0, 0)
 	for len(w.stack) > 0 {
 		step := &w.stack[len(w.stack)-1]

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/native"
@@ -62,6 +63,7 @@ func (m *Module) placeTables() error {
 func (m *Module) tableEntries(t *abi.ConstantTable, at abi.Address) []byte {
 	n := len(t.Funcs)
 	entries := make([]byte, constantEntrySize*n)
+	m.uses = slices.Grow(m.uses, n)
 	for i, f := range t.Funcs {
 		if f != abi.NullFunc {
 			binary.LittleEndian.PutUint64(entries[8*i:], m.FuncCode(f))

@@ -26,6 +26,14 @@ func Filled[T any](s []T, n int, x T) []T {
 	return s
 }
 
+// Reserve makes room for about n elements in all. Appending alone grows a large slice by
+// quarters, and so touches five times its final size.
+func Reserve[T any](s *[]T, n int) {
+	if cap(*s) < n {
+		*s = append(make([]T, 0, 2*n), *s...)
+	}
+}
+
 // Extend appends a zero element and returns it. Filling that in is much quicker than
 // copying a value whose small fields have just been written, which stalls the processor.
 func Extend[T any](s *[]T) *T {
