@@ -89,3 +89,23 @@ func TestHostRefsLiveOnlyWhileReachable(t *testing.T) {
 		t.Error("the kept value was lost")
 	}
 }
+
+func TestCollectorCopiesObjectsOfEverySize(t *testing.T) {
+	instance := start(t, compile(t, `(module (type $bytes (array (mut i8))) (type $all (array (mut (ref null $bytes))))
+		(func (export "main") (result i32) (local $all (ref $all)) (local $n i32) (local $i i32) (local $sum i32)
+			(local.set $all (array.new_default $all (i32.const 81)))
+			(loop
+				(array.set $all (local.get $all) (local.get $n) (array.new $bytes (local.get $n) (local.get $n)))
+				(br_if 0 (i32.le_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 80))))
+			(local.set $n (i32.const 80))
+			(loop
+				(local.set $i (local.get $n))
+				(loop
+					(array.get $all (local.get $all) (local.get $n))
+					(array.get_u $bytes (local.tee $i (i32.sub (local.get $i) (i32.const 1))))
+					(local.set $sum (i32.add (local.get $sum)))
+					(br_if 0 (local.get $i)))
+				(br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+			(local.get $sum)))`, gcStress), nil)
+	wantI32(t, 80*81*161/6, instance, "main") // the sum of the squares up to 80
+}

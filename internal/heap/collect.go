@@ -45,54 +45,54 @@ func (h *Heap) collect(capacity uint64) error {
 
 func (c *copier) root(ref *uint64) {
 	if IsObject(*ref) && (*ref < c.start || *ref >= c.next) {
-		*ref = c.forward(*ref)
+		c.next = forward(ref, c.next)
 	}
 }
 
-// forward returns an object's new address, copying it if this is the first visit.
-func (c *copier) forward(object abi.Address) abi.Address {
+// forward points a reference at its object's new address. On the first visit it copies
+// the object to next. It returns the end of all that has been copied.
+func forward(ref *uint64, next abi.Address) abi.Address {
+	object := *ref
 	header := native.At[uint64](object)
 	if *header&forwarded != 0 {
-		return *header - forwarded
+		*ref = *header - forwarded
+		return next
 	}
-	to, size := c.next, sizeOf(*native.At[abi.Object](object))
-	if size <= 64 {
-		for at := uint64(0); at < size; at += 8 {
-			*native.At[uint64](to + at) = *native.At[uint64](object + at)
-		}
+	size := sizeOf(*native.At[abi.Object](object))
+	if size-16 <= 16 {
+		// Most objects are this small. The two halves may overlap.
+		*native.At[[2]uint64](next) = *native.At[[2]uint64](object)
+		*native.At[[2]uint64](next + size - 16) = *native.At[[2]uint64](object + size - 16)
 	} else {
-		copy(native.Slice[byte](to, size), native.Slice[byte](object, size))
+		copy(native.Slice[byte](next, size), native.Slice[byte](object, size))
 	}
-	c.next += size
-	*header = to + forwarded
-	return to
+	*ref, *header = next, next+forwarded
+	return next + size
 }
 
 // scan forwards the references in every copied object, including those it copies.
 func (c *copier) scan() {
-	field := func(ref *uint64) {
-		if IsObject(*ref) {
-			*ref = c.forward(*ref)
+	next := c.next
+	for object := c.start; object < next; {
+		header := *native.At[abi.Object](object)
+		s := shapeOf(header.Type)
+		if infoOf(header.Type).Kind == abi.KindArray {
+			elements := native.Slice[uint64](object+uint64(abi.ObjectData), uint64(header.Length*s.refs))
+			for i, ref := range elements {
+				if IsObject(ref) {
+					next = forward(&elements[i], next)
+				}
+			}
+			object += abi.ArraySize(s.size, header.Length)
+			continue
 		}
-	}
-	for object := c.start; object < c.next; {
-		object += visitRefs(object, field)
-	}
-}
-
-// visitRefs visits an object's collected references, and returns its size.
-func visitRefs(object abi.Address, visit func(ref *uint64)) uint64 {
-	header := *native.At[abi.Object](object)
-	s := shapeOf(header.Type)
-	if infoOf(header.Type).Kind == abi.KindArray {
-		for i := range uint64(header.Length * s.refs) {
-			visit(native.At[uint64](object + uint64(abi.ObjectData) + 8*i))
+		end := types.start + uint64(header.Type) - shapeSize
+		for at := end - 4*uint64(s.refs); at < end; at += 4 {
+			if ref := native.At[uint64](object + uint64(*native.At[uint32](at))); IsObject(*ref) {
+				next = forward(ref, next)
+			}
 		}
-		return abi.ArraySize(s.size, header.Length)
+		object += uint64(s.size)
 	}
-	end := types.start + uint64(header.Type) - shapeSize
-	for at := end - 4*uint64(s.refs); at < end; at += 4 {
-		visit(native.At[uint64](object + uint64(*native.At[uint32](at))))
-	}
-	return uint64(s.size)
+	c.next = next
 }

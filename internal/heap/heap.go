@@ -14,10 +14,12 @@ const (
 	// A small heap doubles its window at each collection, up to a size that still
 	// suits the caches.
 	firstWindow, smallWindow = 128 << 10, 4 << 20
-	// growth is the ratio of a larger window to the live bytes.
-	growth = 3
-	// keptWindow is the largest window whose spare space stays resident.
-	keptWindow = 32 << 20
+	// A larger window is a multiple of the live bytes: a generous one while memory is
+	// cheaper than copying, and then a modest one.
+	generousGrowth, generousWindow = 8, 16 << 20
+	growth                         = 3
+	// keptWindow is the largest window whose spare space stays wholly resident.
+	keptWindow = 128 << 20
 )
 
 // ErrFull reports that the live objects and a new one exceed half the limit.
@@ -113,10 +115,10 @@ func (h *Heap) makeRoom(size, capacity uint64) error {
 	if live+size > capacity {
 		return ErrFull
 	}
-	h.window = min(max(h.minWindow, growth*live+size), capacity)
+	h.window = min(max(h.minWindow, min(generousGrowth*live, generousWindow), growth*live+size), capacity)
 	h.minWindow = min(2*h.minWindow, smallWindow)
 	if h.window > keptWindow {
-		h.spaces.spare.Trim(0)
+		h.spaces.spare.Trim(live) // the next collection needs about as much
 	} else if previous > h.window+h.window/2 || previous > capacity {
 		h.spaces.spare.Trim(h.window)
 		h.spaces.active.Trim(h.window)
