@@ -1,7 +1,9 @@
 package jit_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wrun-project/wrun/jit"
@@ -49,4 +51,26 @@ func TestHandlerResumesInItsOwnInstance(t *testing.T) {
 		(memory 1) (data (i32.const 0) "\09")
 		(func (export "main") (result i32) (block (try_table (catch $e 0) (call $throw))) (i32.load8_u (i32.const 0))))`, lib.Exports())
 	wantI32(t, 9, user, "main")
+}
+
+// The unwinder remembers fewer return addresses than these modules have. Each is closed
+// before the next, which may put frames of other sizes at the same addresses.
+func TestUnwindingThroughManyFramesAndModules(t *testing.T) {
+	const depth = 700
+	lib := run(t, `(module (tag $e (export "e") (param i32)) (func (export "throw") (param i32) (throw $e (local.get 0))))`, nil)
+	for locals := range 6 {
+		source := `(module (import "env" "e" (tag $e (param i32))) (import "env" "throw" (func (param i32)))`
+		for callee := range depth {
+			source += fmt.Sprintf(`(func (param i32) (local %s) (call %d (local.get 0)))`, strings.Repeat("i64 ", 2*locals+callee%5), callee)
+		}
+		source += fmt.Sprintf(`(func (export "main") (param i32) (result i32)
+			(try_table (catch $e 0) (call %d (local.get 0))) (unreachable)))`, depth)
+		module := compile(t, source, jit.WithTier(jit.TierQuick))
+		user := start(t, module, jit.Imports{"env": lib.Exports()})
+		for n := range int32(3) {
+			wantI32(t, n, user, "main", jit.I32(n))
+		}
+		must(0, user.Close())
+		must(0, module.Close())
+	}
 }

@@ -40,6 +40,8 @@ type chunk struct {
 var placed struct {
 	sync.RWMutex
 	chunks []*chunk
+	// freed counts the chunks that are gone, whose addresses other code may take.
+	freed atomic.Uint64
 }
 
 // room returns a chunk with size bytes to spare.
@@ -86,6 +88,7 @@ func (c *chunk) free() {
 	i, _ := findChunk(c.Start)
 	placed.chunks = slices.Delete(placed.chunks, i, i+1)
 	placed.Unlock()
+	placed.freed.Add(1)
 	c.Free()
 }
 

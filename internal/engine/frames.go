@@ -65,16 +65,22 @@ func (f *Frame) Done() bool { return f.unit == nil && !native.IsEntryReturn(f.pc
 
 // Next moves to the caller. From a boundary that is the guest that called the host.
 func (f *Frame) Next() {
-	slot := f.SP + native.EntryPadding(f.pc)
-	if f.unit != nil && f.offset() >= f.unit.code.BodyStart {
-		slot += uint64(f.unit.code.FrameSize)
-	}
+	slot := f.returnSlot()
 	if native.HasLinkRegister && f.faulted && slot == f.SP {
 		f.pc, f.faulted, f.unit = f.thread.FaultLink, false, nil
 		f.locate(f.pc - 1)
 		return
 	}
 	f.returnThrough(slot)
+}
+
+// returnSlot returns the place of the address that the frame returns to.
+func (f *Frame) returnSlot() abi.Address {
+	slot := f.SP + native.EntryPadding(f.pc)
+	if f.unit != nil && f.offset() >= f.unit.code.BodyStart {
+		slot += uint64(f.unit.code.FrameSize)
+	}
+	return slot
 }
 
 func (f *Frame) offset() uint32 { return uint32(f.pc - f.unit.start) }
@@ -94,8 +100,8 @@ func (f *Frame) Site() (abi.Site, bool) {
 	return abi.Site{}, false
 }
 
-// Landing returns where an exception resumes in a frame of compiled code, or zero.
-func (f *Frame) Landing() abi.Address {
+// landing returns where an exception resumes in a frame of compiled code, or zero.
+func (f *Frame) landing() abi.Address {
 	handlers := f.unit.code.Handlers
 	i, ok := slices.BinarySearchFunc(handlers, f.offset(), func(h abi.Handler, pc uint32) int { return cmp.Compare(h.PC, pc) })
 	if !ok {

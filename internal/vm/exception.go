@@ -98,12 +98,13 @@ func (s *store) rethrow(_ *Instance, w *Words) error { return s.unwind(w[0]) }
 // the exception as an error.
 func (s *store) unwind(exception abi.Address) error {
 	t := s.thread
-	for f := engine.SuspendedFrame(t); f.InGuest(); f.Next() {
-		if landing := f.Landing(); landing != 0 {
-			t.SP = f.SP - 8
-			*native.At[abi.Address](t.SP), t.Values[0] = landing, exception
-			return nil
-		}
+	if s.unwinder == nil {
+		s.unwinder = new(engine.Unwinder)
+	}
+	if landing, slot := s.unwinder.Handler(t); landing != 0 {
+		t.SP = slot
+		*native.At[abi.Address](slot), t.Values[0] = landing, exception
+		return nil
 	}
 	_, typeID := heap.TypeOf(exception)
 	tag := s.findTag(*native.At[uint64](exception + uint64(abi.ExceptionTag)))

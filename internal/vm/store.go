@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/engine"
 	"github.com/wrun-project/wrun/internal/heap"
 	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/wasm"
@@ -55,6 +56,7 @@ type store struct {
 	free     abi.Heap
 	stress   bool
 	operands []operand
+	unwinder *engine.Unwinder // from the first throw on
 }
 
 // merged is the owner of a store that has a parent.
