@@ -228,7 +228,7 @@ func (g *graph) newPhi(load ssa.Value, at *location, id uint32) ssa.Value {
 // merge in a loop. Such a global can be loaded anywhere, to fill a gap in a phi.
 func (g *graph) isPromotable(at *location, b ssa.BlockID) bool {
 	loop := g.f.Flow.Nodes[b].Loop
-	return at.class.Kind() == ssa.GlobalCell && at.base == ssa.TheContext && at.index == 0 &&
+	return at.class.Kind() == ssa.GlobalCell && (at.base == ssa.TheContext || at.base == ssa.TheThread) && at.index == 0 &&
 		loop != 0 && !g.f.Flow.Loops[loop].Irreducible && !g.oftenCalls(loop) && len(g.f.Blocks[b].Preds) <= g.memory.budget
 }
 
@@ -236,7 +236,7 @@ func (g *graph) promote(load ssa.Value, at *location, id uint32) ssa.Value {
 	m := &g.memory
 	// The search of recall is short, and a phi that it misses would be made again and again.
 	for _, made := range m.pending {
-		if made.block == m.versions[id].block && g.f.Insts[made.load].Offset() == at.offset {
+		if in := &g.f.Insts[made.load]; made.block == m.versions[id].block && in.Offset() == at.offset && in.Args[0] == at.base {
 			return made.phi
 		}
 	}

@@ -19,11 +19,14 @@ var writtenKinds = [...]struct {
 // summarize returns what each function may write, its callees included. Writes
 // spread from callees to callers, and each function's set grows only a bounded
 // number of times.
-func summarize(m *wasm.Module) []ssa.Writes {
+func summarize(m *wasm.Module, metered bool) []ssa.Writes {
 	writes := make([]ssa.Writes, len(m.Funcs))
 	work := make([]uint32, len(m.Funcs))
 	for i := range writes {
 		writes[i], work[i] = ownWrites(m, uint32(i)), uint32(i)
+		if metered {
+			writes[i].Globals |= wasm.GlobalBit(fuelClass.Index())
+		}
 	}
 	starts, callers := invertCalls(m)
 	for len(work) > 0 {

@@ -14,10 +14,10 @@ const (
 	// may still depend on an earlier check, unlike Fixed.
 	Immutable ClassKind = iota
 	// Volatile accesses are never merged, forwarded, moved or duplicated: the
-	// thread's words, fuel, counters, the allocation pointer and shared memories.
+	// thread's words, counters, the allocation pointer and shared memories.
 	Volatile
 	LinearMemory // one class for each memory
-	GlobalCell   // by global index
+	GlobalCell   // by global index; fuel shares the last class
 	TableEntry   // by table
 	Extent       // the length of a memory, or the length and elements pointer of a table
 	ObjectField  // by offset and width for structs, by width for arrays
