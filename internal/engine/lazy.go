@@ -20,7 +20,11 @@ func (m *Module) Resolve(index uint32) (abi.Address, error) {
 	if !m.functions[index].called.Swap(true) {
 		m.expectCallees(index)
 	}
-	return m.prepare(index)
+	code, err := m.prepare(index)
+	if err == nil {
+		m.adopt(index, code)
+	}
+	return code, err
 }
 
 func (m *Module) expectCallees(index uint32) {

@@ -74,8 +74,18 @@ func (m *Module) tableEntries(t *abi.ConstantTable, at abi.Address) []byte {
 	return entries
 }
 
-// install places a function's code, and makes calls lead to it. Threads that are running
-// meet each change sooner or later, in any order.
+// adopt points a function's stub at its first code. That waits for the first call even if
+// the code was made ahead, because the call tells which functions to prepare next.
+func (m *Module) adopt(index uint32, first abi.Address) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.functions[index].final.Load() == 0 {
+		native.ReplaceAddress(m.stub(index)+m.stubForm().slot, first)
+	}
+}
+
+// install places a function's code and, if that is final, makes every use lead to it.
+// Threads that are running meet each change sooner or later, in any order.
 func (m *Module) install(u *unit) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -85,12 +95,10 @@ func (m *Module) install(u *unit) error {
 			return nil
 		}
 	}
-	if err := m.place(in, []*unit{u}); err != nil {
+	if err := m.place(in, []*unit{u}); err != nil || !u.final {
 		return err
 	}
-	if native.ReplaceAddress(m.stub(u.index)+m.stubForm().slot, u.start); !u.final {
-		return nil
-	}
+	native.ReplaceAddress(m.stub(u.index)+m.stubForm().slot, u.start)
 	f.final.Store(u.start)
 	for ; f.uses != 0; f.uses = m.uses[f.uses-1].next {
 		if use := m.uses[f.uses-1]; !use.isCall {
