@@ -212,6 +212,9 @@ func (e *encoder) write(enc encoding, reg, third mir.Reg, rm place, imm int64) {
 	if (enc&0x3ff == 0x81 || enc&0x3ff == 0x69) && fitsByte(imm) {
 		enc = enc&^immMask | imm8 | 2
 	}
+	if rm.base&7 == rbp && rm.reg == mir.NoReg && rm.index != mir.NoReg && rm.scale == 0 && rm.disp == 0 {
+		rm.base, rm.index = rm.index, rm.base // as a base it needs a displacement, which slows LEA
+	}
 	extend := high(reg) << 2
 	if rm.reg != mir.NoReg {
 		extend |= high(rm.reg)
