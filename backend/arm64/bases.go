@@ -167,7 +167,7 @@ func (s *baseSharer) isWantedSoon(key sumKey, following []ssa.Value) bool {
 
 func (s *baseSharer) entry(key sumKey) *sum {
 	const golden = 0x9e3779b1
-	return &s.sums[((uint32(key.base)*golden+uint32(key.index))*golden+uint32(key.constant))*golden>>(32-sumBits)]
+	return &s.sums[(uint32(key.index)+uint32(key.base)<<10+uint32(key.constant)*31)*golden>>(32-sumBits)]
 }
 
 func (s *baseSharer) find(key sumKey) ssa.Value {

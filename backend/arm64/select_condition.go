@@ -66,6 +66,10 @@ func (t *selector) selectBranch(onFlags, onRegister mir.Op, condition ssa.Value)
 }
 
 func (t *selector) selectChoice(v ssa.Value, in *ssa.Inst) {
+	if x, ok := t.positivePart(in); ok {
+		t.emit(and.sized(in.Type)|inverted|asr|amount(widthOf(in.Type)-1), t.Def(v), t.register(x), t.register(x))
+		return
+	}
 	c, x, y := t.condition(in.Args[0]), in.Args[1], in.Args[2]
 	switch in.Type {
 	case ssa.V128:
@@ -84,6 +88,15 @@ func (t *selector) selectChoice(v ssa.Value, in *ssa.Inst) {
 		second = t.orZero(source)
 	}
 	t.emitChoice(op.sized(in.Type), t.Def(v), t.orZero(x), second, c)
+}
+
+// positivePart matches a Select of the greater of x and zero.
+func (t *selector) positivePart(choice *ssa.Inst) (x ssa.Value, ok bool) {
+	test, x, other := t.Inst(choice.Args[0]), choice.Args[1], choice.Args[2]
+	if test.Op == ssa.LtS || test.Op == ssa.LeS {
+		x, other = other, x
+	}
+	return x, test.Op >= ssa.LtS && test.Op <= ssa.LeS && test.Args[0] == x && t.IsConstant(test.Args[1], 0) && t.IsConstant(other, 0)
 }
 
 // alternative returns the select that makes v from its second operand, which is none for zero.
@@ -174,7 +187,7 @@ func (t *selector) comparisonOf(in *ssa.Inst) comparison {
 			return c
 		}
 	}
-	operands := [4]mir.Operand{t.register(x), t.register(second.value)}
+	operands := [4]mir.Operand{t.register(x), t.source(second)}
 	return comparison{first: subs.sized(typ) | second.fields | rd(zr), operands: operands, cond: conditions[op]}
 }
 

@@ -101,10 +101,10 @@ func (t *selector) selectSum(op word, v, x, y ssa.Value) {
 	}
 	if t.IsConstant(x, 0) {
 		second = t.shifted(y, false)
-		t.emit(op.sized(typ)|second.fields, t.Def(v), zero, t.register(second.value))
+		t.emit(op.sized(typ)|second.fields, t.Def(v), zero, t.source(second))
 		return
 	}
-	t.emit(op.sized(typ)|second.fields, t.Def(v), t.register(x), t.register(second.value))
+	t.emit(op.sized(typ)|second.fields, t.Def(v), t.register(x), t.source(second))
 }
 
 // selectSumWithConstant takes two steps for up to 24 bits, except in a loop, where the
@@ -177,7 +177,7 @@ func (t *selector) logic(op word, x, y ssa.Value) (w word, first, second mir.Ope
 			return op | inverted, t.register(inner.Args[0]), t.register(inner.Args[1])
 		}
 		source := t.shifted(x, true)
-		return orr | op&wide | inverted | source.fields, zero, t.register(source.value)
+		return orr | op&wide | inverted | source.fields, zero, t.source(source)
 	}
 	if n, ok := t.constant(y); ok {
 		if w, ok := logicalImmediate(op, n); ok {
@@ -188,7 +188,7 @@ func (t *selector) logic(op word, x, y ssa.Value) (w word, first, second mir.Ope
 	if other := t.logicalOperand(x); other.merged > source.merged {
 		x, source = y, other
 	}
-	return op | source.fields, t.register(x), t.register(source.value)
+	return op | source.fields, t.register(x), t.source(source)
 }
 
 // selectBytes handles an Or that reverses a value's bytes, or joins adjacent loads.

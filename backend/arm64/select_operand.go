@@ -2,7 +2,9 @@ package arm64
 
 import (
 	"math"
+	"math/bits"
 
+	"github.com/wrun-project/wrun/mir"
 	"github.com/wrun-project/wrun/ssa"
 )
 
@@ -11,6 +13,8 @@ import (
 type operand struct {
 	value  ssa.Value
 	fields word
+	// field, if not zero, is a UBFM that must first take some bits out of the value.
+	field  word
 	merged int // the number of instructions that this saves
 }
 
@@ -43,9 +47,25 @@ var shiftKinds = [...]struct{ operand, variable word }{
 func (t *selector) shifted(v ssa.Value, logical bool) operand {
 	in := t.Inst(v)
 	if count, ok := t.shiftOf(in); ok && t.IsSole(v) && (logical || in.Op < ssa.Rotl) {
-		return operand{in.Args[0], shiftKinds[in.Op].operand | amount(count), 1}
+		return operand{value: in.Args[0], fields: shiftKinds[in.Op].operand | amount(count), merged: 1}
+	}
+	if in.Op == ssa.And && t.IsSole(v) {
+		mask, masked := t.constant(in.Args[1])
+		low := uint(bits.TrailingZeros64(mask))
+		x, count, ok := t.soleShift(in.Args[0], ssa.ShrU)
+		if length := lowOnes(mask >> low); ok && masked && low > 0 && length > 0 && count+low+length <= widthOf(in.Type) {
+			return operand{value: x, fields: lsl | amount(low), field: bitfield(ubfm, in.Type, count+low, 0, length), merged: 1}
+		}
 	}
 	return operand{value: v}
+}
+
+// source returns the register that an operand's fields apply to.
+func (t *selector) source(op operand) mir.Operand {
+	if op.field != 0 {
+		return t.compute(ssa.I64, op.field, t.register(op.value))
+	}
+	return t.register(op.value)
 }
 
 func (t *selector) logicalOperand(v ssa.Value) operand {
@@ -54,22 +74,23 @@ func (t *selector) logicalOperand(v ssa.Value) operand {
 		return t.shifted(v, true)
 	}
 	op := t.shifted(flip.Args[0], true)
-	return operand{op.value, op.fields | inverted, op.merged + 1}
+	op.fields, op.merged = op.fields|inverted, op.merged+1
+	return op
 }
 
 // arithmeticOperand may also extend. Register 31 is then sp as the first operand.
 func (t *selector) arithmeticOperand(v ssa.Value) operand {
 	if x, count, ok := t.soleShift(v, ssa.Shl); ok && count <= maxScale {
 		if op := t.extension(x); op.merged > 0 {
-			return operand{op.value, op.fields | amount(count), op.merged + 1}
+			return operand{value: op.value, fields: op.fields | amount(count), merged: op.merged + 1}
 		}
 	}
 	if widen := t.Sole(v, ssa.ExtendU); widen != nil {
 		if x, count, ok := t.soleShift(widen.Args[0], ssa.Shl); ok && count <= maxScale && t.UpperBound(x)<<count <= math.MaxUint32 {
 			if op := t.extension(x); op.merged > 0 && op.fields < extended|uxtw {
-				return operand{op.value, op.fields | amount(count), op.merged + 1}
+				return operand{value: op.value, fields: op.fields | amount(count), merged: op.merged + 1}
 			}
-			return operand{x, extended | uxtw | amount(count), 1}
+			return operand{value: x, fields: extended | uxtw | amount(count), merged: 1}
 		}
 	}
 	if op := t.extension(v); op.merged > 0 {
@@ -84,7 +105,7 @@ func (t *selector) extension(v ssa.Value) operand {
 	if in.Op == ssa.ExtendU {
 		x := in.Args[0]
 		if t.Inst(x).Op == ssa.Wrap && t.IsLocal(x) {
-			return operand{x, extended | uxtw, 1}
+			return operand{value: x, fields: extended | uxtw, merged: 1}
 		}
 		if t.Inst(x).Op != ssa.And {
 			return operand{value: v}
@@ -115,5 +136,5 @@ func (t *selector) extension(v ssa.Value) operand {
 	default:
 		return operand{value: v}
 	}
-	return operand{in.Args[0], extended | kind, 1}
+	return operand{value: in.Args[0], fields: extended | kind, merged: 1}
 }
