@@ -64,12 +64,22 @@ func (f Folder) read(key Key) stored {
 	h := make([]header, 1)
 	if _, err := io.ReadFull(file, bytesOf(h)); err == nil && h[0].magic == magic && h[0].key == key && int64(h[0].count) < size/16 {
 		index := make([]location, h[0].count)
-		if _, err := io.ReadFull(file, bytesOf(index)); err == nil && checksum(bytesOf(index)) == h[0].checksum {
+		if _, err := io.ReadFull(file, bytesOf(index)); err == nil && checksum(bytesOf(index)) == h[0].checksum && fits(index, size) {
 			return stored{file, index}
 		}
 	}
 	file.Close()
 	return stored{}
+}
+
+// fits reports whether an index is in order, and claims no more bytes than its file has.
+func fits(index []location, size int64) bool {
+	for i, l := range index {
+		if size -= int64(l.size); size < 0 || i > 0 && index[i-1].function >= l.function {
+			return false
+		}
+	}
+	return true
 }
 
 func (s stored) find(function uint32) (location, bool) {
