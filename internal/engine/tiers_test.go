@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -215,7 +216,9 @@ func TestCloseDoesNotWaitForTheOptimizer(t *testing.T) {
 	started, release := make(chan struct{}), make(chan struct{})
 	hold := sync.OnceFunc(func() { close(started); <-release })
 	defer close(release)
-	s := compile(t, workload, jit.WithTier(jit.TierAuto), func(o *engine.Options) {
+	// The guest would optimize a small function itself.
+	large := `(module (func (export "main") (param i32) (result i32)` + strings.Repeat(" nop", 20_000) + " (local.get 0)))"
+	s := compile(t, large, jit.WithTier(jit.TierAuto), func(o *engine.Options) {
 		o.Compiler.Observe = func(pass string, _ *ssa.Func) {
 			if pass == "promote" {
 				hold()

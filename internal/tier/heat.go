@@ -8,6 +8,10 @@ const Quantum = 64 << 10
 const (
 	runsWithSpareCore = 500
 	runsOnSharedCore  = 3000
+	// A guest that has lost this much to quick code while the workers were busy does better
+	// to stop and optimize the function itself, if that is short work.
+	runsUntilOverdue = 6000
+	maxOverdueCost   = 16 << 10
 	// fixedCost is what optimizing any function costs, in bytes.
 	fixedCost = 200
 )
@@ -67,6 +71,10 @@ func (f *function) note(r Report, runs uint64) bool {
 }
 
 func (f *function) isDue() bool { return f.whole == due || f.entry == due }
+
+func (f *function) isOverdue() bool {
+	return f.whole == due && f.entry != due && f.cost <= maxOverdueCost && f.heat >= runsUntilOverdue*f.cost
+}
 
 func (f *function) priority() float32 { return float32(f.heat) / float32(f.cost) }
 

@@ -52,8 +52,14 @@ func NewScheduler(run func(Task)) *Scheduler {
 	return &Scheduler{run: run, spareCore: runtime.GOMAXPROCS(0) > 1, functions: map[uint32]*function{}}
 }
 
-// Report takes in a report from quick code.
+// Report takes in a report from quick code. It may run a task that is overdue.
 func (s *Scheduler) Report(r Report) {
+	if task, overdue := s.note(r); overdue {
+		s.run(task)
+	}
+}
+
+func (s *Scheduler) note(r Report) (task Task, overdue bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.functions[r.Func]
@@ -69,6 +75,10 @@ func (s *Scheduler) Report(r Report) {
 		f.listed, s.waiting = true, append(s.waiting, f)
 		s.hire()
 	}
+	if f.isOverdue() && !s.stopped {
+		return f.take(), true
+	}
+	return Task{}, false
 }
 
 // Expect names functions that may soon be called, the likeliest first. A core that

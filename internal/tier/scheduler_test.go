@@ -44,7 +44,7 @@ func TestHottestForItsSizeGoesFirst(t *testing.T) {
 	s := idle()
 	s.Expect([]uint32{7, 8})
 	s.runInManyCalls(1, 50_000, reportsUntilDue(50_000))
-	s.runInManyCalls(2, 100, 10*reportsUntilDue(100))
+	s.runInManyCalls(2, 100, 2*reportsUntilDue(100))
 	s.runInManyCalls(3, 50_000, reportsUntilDue(50_000)/2)
 	s.Expect([]uint32{6})
 	wantTasks(t, s, Task{Optimize, 2, 0}, Task{Optimize, 1, 0}, Task{Prepare, 6, 0}, Task{Prepare, 7, 0}, Task{Prepare, 8, 0})
@@ -63,6 +63,17 @@ func TestLongCallEarnsEntriesEverMoreSlowly(t *testing.T) {
 	wantTasks(t, s, Task{EnterLoop, 0, 7})
 }
 
+func TestGuestDoesShortWorkThatIsOverdue(t *testing.T) {
+	var ran []Task
+	s := idle()
+	s.run = func(task Task) { ran = append(ran, task) }
+	s.runInManyCalls(1, 100, 20*reportsUntilDue(100))
+	s.runInManyCalls(2, 50_000, 20*reportsUntilDue(50_000))
+	if wantTasks(t, s, Task{Optimize, 2, 0}); !slices.Equal(ran, []Task{{Optimize, 1, 0}}) {
+		t.Errorf("the guest ran %v", ran)
+	}
+}
+
 func TestGuessesAreBounded(t *testing.T) {
 	s := idle()
 	s.Expect(make([]uint32, 10*maxExpected))
@@ -77,7 +88,7 @@ func TestGuessesAreBounded(t *testing.T) {
 func TestStopDropsWaitingWork(t *testing.T) {
 	s := idle()
 	s.Expect([]uint32{1})
-	s.runInManyCalls(2, 100, 1000)
+	s.runInManyCalls(2, 100, reportsUntilDue(100))
 	s.Stop()
 	wantTasks(t, s)
 }
