@@ -201,7 +201,11 @@ func (r *Region) Move(capacity uint64) error {
 // usedNear samples whether the guest has written shortly before an offset.
 func (r *Region) usedNear(end uint64) bool {
 	const window, stride = 256 << 10, 328
-	for at := end - min(end, window); at+8 <= end; at += stride {
+	start := end - min(end, window)
+	if runs, scanned := sysWrittenPages(r.Base+start, r.Base+end, 1, r.runs[:]); len(runs) == 0 && scanned >= r.Base+end {
+		return false // sampling would fault every page in
+	}
+	for at := start; at+8 <= end; at += stride {
 		if *At[uint64](r.Base + at) != 0 {
 			return true
 		}
