@@ -230,9 +230,9 @@ func (s *Selector) Emit(in mir.Inst, operands ...mir.Operand) {
 func (s *Selector) Begin(op mir.Op, operands []mir.Operand) *mir.Inst {
 	m := s.Machine
 	in := reuse.Extend(&m.Insts)
-	in.Op, in.First, in.Count, in.Source = op, uint32(len(m.Operands)), uint8(len(operands)), s.root
+	in.Op, in.First, in.Source = op, uint32(len(m.Operands)), s.root
 	for _, op := range operands {
-		m.Operands = append(m.Operands, op)
+		s.Append(in, op)
 	}
 	return in
 }
