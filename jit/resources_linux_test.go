@@ -6,13 +6,15 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/wrun-project/wrun/jit"
 )
 
 // A footprint is what the process has taken from the kernel.
-type footprint struct{ residentKiB, mappings, descriptors int }
+type footprint struct{ residentKiB, codeKiB, mappings, descriptors, threads int }
 
 func measureFootprint(t *testing.T) (f footprint) {
 	runtime.GC()
@@ -22,7 +24,14 @@ func measureFootprint(t *testing.T) (f footprint) {
 		t.Fatal(err)
 	}
 	f.mappings = bytes.Count(must(os.ReadFile("/proc/self/maps")), []byte("\n"))
-	f.descriptors = len(must(os.ReadDir("/proc/self/fd")))
+	f.threads = len(must(os.ReadDir("/proc/self/task")))
+	for _, entry := range must(os.ReadDir("/proc/self/fd")) {
+		f.descriptors++
+		path := "/proc/self/fd/" + entry.Name()
+		if name, _ := os.Readlink(path); strings.Contains(name, "wrun-code") {
+			f.codeKiB += int(must(os.Stat(path)).Sys().(*syscall.Stat_t).Blocks / 2)
+		}
+	}
 	return f
 }
 
@@ -31,7 +40,8 @@ func wantFlat(t *testing.T, before footprint) {
 	t.Helper()
 	after := measureFootprint(t)
 	t.Logf("from %+v to %+v", before, after)
-	if after.residentKiB > before.residentKiB+16<<10 || after.mappings > before.mappings+100 || after.descriptors > before.descriptors {
+	if after.residentKiB > before.residentKiB+16<<10 || after.mappings > before.mappings+100 || after.descriptors > before.descriptors ||
+		after.threads > before.threads+16+runtime.GOMAXPROCS(0) {
 		t.Error("the process grew")
 	}
 }
