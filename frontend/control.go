@@ -63,7 +63,7 @@ func (t *Translator) control() {
 
 // start opens a block that may have any predecessors.
 func (t *Translator) start(b ssa.BlockID) {
-	t.rank++
+	t.rank, t.weight = t.rank+1, t.weight+blockWeight
 	t.block, t.dead, t.f.Blocks[b].Rank = b, false, t.rank
 	t.flow = 0
 	t.forget()

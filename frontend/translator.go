@@ -10,6 +10,11 @@ import (
 // Translator translates one function at a time, and keeps its arrays between them.
 // Its zero value is ready.
 type Translator struct {
+	// Limit, if not zero, is the Size past which translation stops.
+	Limit int
+	// weight is what the function will take besides its instructions.
+	weight int
+
 	builder
 	frame
 	m        *Module
@@ -113,7 +118,7 @@ func (t *Translator) function(index uint32) {
 	if t.uses(mechanism.Summaries) {
 		f.Callees = m.writes()
 	}
-	size := len(m.wasm.Funcs[index].Body)
+	size := min(len(m.wasm.Funcs[index].Body), maxReserved)
 	reuse.Reserve(&f.Insts, size)
 	reuse.Reserve(&f.Blocks, size/8)
 	signature := m.wasm.FuncType(index)
@@ -130,7 +135,9 @@ func (t *Translator) function(index uint32) {
 	t.beginGuidance()
 	t.countEntry()
 	t.pollEntry()
-	t.body()
+	if t.body(); t.Overflowed() {
+		return
+	}
 	if !t.dead {
 		t.leave(signature.Results)
 	}
@@ -138,8 +145,21 @@ func (t *Translator) function(index uint32) {
 	t.zeroAtEntry(t.unset)
 }
 
+// maxReserved is the largest body for which room is made ahead.
+const maxReserved = 1 << 20
+
+// What later passes spend on a block and on an allocation, in instructions.
+const blockWeight, allocationWeight = 3, 24
+
+// Size measures the last function, in proportion to the memory that compiling it takes.
+func (t *Translator) Size() int { return len(t.f.Insts) + t.weight }
+
+// Overflowed reports whether the last function went past Limit, which leaves it unusable.
+func (t *Translator) Overflowed() bool { return t.Size() > t.Limit && t.Limit != 0 }
+
 func (t *Translator) reset(m *Module, f *ssa.Func, optimize bool) {
 	f.Reset()
+	t.weight = 0
 	f.CallsSwitchContext = m.switchesContext
 	if len(m.memories) > 0 && m.memories[0].pinned {
 		f.MinMemory = m.memories[0].minimum
@@ -180,6 +200,9 @@ func (t *Translator) enter(index uint32, reader wasm.Reader) {
 func (t *Translator) body() {
 	in, code, metered := &t.in, t.m.wasm.Bytes, t.m.options.Fuel
 	for len(t.controls) > t.outermost {
+		if t.Overflowed() && t.depth == 0 {
+			return
+		}
 		if t.dead {
 			t.skipUnreachable()
 		} else {

@@ -40,7 +40,10 @@ type foundLive struct {
 	at    uint32
 }
 
-func livenessBudget(f *mir.Func) int { return 48*len(f.Insts) + 50_000 }
+// maxBudget bounds the entries of any list that can outgrow the function.
+const maxBudget = 4 << 20
+
+func livenessBudget(f *mir.Func) int { return min(48*len(f.Insts)+50_000, maxBudget) }
 
 // findUses records where each value is defined, and which other blocks use it.
 func (a *Allocator) findUses() {
@@ -113,6 +116,7 @@ func (a *Allocator) findLiveness(budget int) bool {
 	a.found = a.found[:0]
 	for v := range a.values {
 		if a.values[v].uses != 0 {
+			reuse.Reserve(&a.found, len(a.found)+len(a.flow.Order))
 			if a.traceValue(mir.VReg(v)); len(a.found) > budget {
 				return false
 			}

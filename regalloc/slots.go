@@ -67,11 +67,11 @@ func (a *Allocator) assignSharedSlots() {
 		}
 	}
 	a.findLives()
-	a.findLiveRefs()
+	exact := a.findLiveRefs(stackMapBudget(a.f))
 	if phis {
 		a.joinWebs()
 	}
-	a.packWebs()
+	a.packWebs(!exact)
 	a.mapLiveRefs()
 }
 
@@ -195,12 +195,17 @@ func (a *Allocator) mergeLives(large, small []span) []span {
 }
 
 // packWebs gives each web that needs one a slot, from its first live point to its last.
-func (a *Allocator) packWebs() {
+func (a *Allocator) packWebs(reserveRefs bool) {
 	a.starts = a.starts[:0]
 	for _, v := range a.spilled {
-		if web := a.memberOf(v).web; a.members[web].slot == mir.Home {
-			a.members[web].slot = mir.Remade
-			a.starts = append(a.starts, web)
+		web := a.memberOf(v).web
+		switch m := &a.members[web]; {
+		case m.slot != mir.Home:
+		case reserveRefs && a.f.Values[v].Type == ssa.Ref:
+			m.slot = a.f.NewSlot(ssa.Ref)
+			a.reserveRefSlot(m.slot)
+		default:
+			m.slot, a.starts = mir.Remade, append(a.starts, web)
 		}
 	}
 	first := func(web uint32) uint32 { return a.members[web].life[0].first }

@@ -22,6 +22,8 @@ type liveRef struct {
 	v    mir.VReg
 }
 
+func stackMapBudget(f *mir.Func) int { return min(16*len(f.Insts)+20_000, maxBudget) }
+
 // reserveRefSlot puts a slot in every stack map, and so clears it on entry.
 func (a *Allocator) reserveRefSlot(slot mir.Location) {
 	a.f.RefSlots = append(a.f.RefSlots, uint32(slot.Offset()))
@@ -35,9 +37,12 @@ func (a *Allocator) mapReservedSlots() {
 	}
 }
 
-// findLiveRefs requires each member's own life, before webs are joined.
-func (a *Allocator) findLiveRefs() {
+// findLiveRefs requires each member's own life, before webs are joined. It gives up where
+// the maps would grow with the product of calls and references. Each reference then needs
+// a reserved slot, so that one map serves all calls.
+func (a *Allocator) findLiveRefs(budget int) bool {
 	a.liveRefs = a.liveRefs[:0]
+	budget -= min(len(a.f.RefSlots), budget/max(len(a.safepoints), 1)+1) * len(a.safepoints)
 	for i := range a.members {
 		m := &a.members[i]
 		if a.f.Values[m.v].Type != ssa.Ref {
@@ -48,8 +53,13 @@ func (a *Allocator) findLiveRefs() {
 			for ; at < len(a.safepoints) && a.safepoints[at].point < s.end; at++ {
 				a.liveRefs = append(a.liveRefs, liveRef{a.safepoints[at].inst, m.v})
 			}
+			if len(a.liveRefs) > budget {
+				a.liveRefs = a.liveRefs[:0]
+				return false
+			}
 		}
 	}
+	return true
 }
 
 func (a *Allocator) mapLiveRefs() {

@@ -24,10 +24,11 @@ type Promoter struct {
 	budget    int
 }
 
-// The work that a function may take, as a base and a share for each instruction.
+// The work that a function may take, as a base and a share for each instruction, up to a most.
 const (
 	promoteBudget        = 1 << 17
 	promoteBudgetPerInst = 64
+	maxPromoteBudget     = 1 << 24
 )
 
 type variable struct {
@@ -70,7 +71,7 @@ type blockState struct {
 // It leaves f.Flow as AnalyzeDominators does.
 func (p *Promoter) Run(f *Func) {
 	f.AnalyzeDominators()
-	p.budget = promoteBudget + promoteBudgetPerInst*len(f.Insts)
+	p.budget = min(promoteBudget+promoteBudgetPerInst*len(f.Insts), maxPromoteBudget)
 	p.findFrontiers(f)
 	p.listAccesses(f)
 	kept := uint32(0)

@@ -78,9 +78,9 @@ func (c *checker) requireConstant() {
 
 // begin starts an expression whose results are those of block.
 func (c *checker) begin(r Reader, block BlockType) {
-	const allowance = 16 * max(MaxParams, MaxResults)
+	allowance := min(functionOperandAllowance, moduleOperandAllowance/max(len(c.m.Funcs), 1))
 	c.r, c.at = r, r.pos
-	c.budget = int(min(allowance+MaxOperandsPerByte*int64(r.remaining()), math.MaxInt32))
+	c.budget = min(allowance+MaxOperandsPerByte*min(r.remaining(), MaxOperands), MaxOperands)
 	// The second mark lets fastRun look two operands down without a test.
 	c.stack, c.frames = append(c.stack[:0], frameMark), c.frames[:0]
 	c.pushFrame(Block, block)

@@ -54,7 +54,7 @@ func (c *checker) markUnreachable() {
 // operand is free, as it is in fastRun, so the outcome is the same on either path.
 func (c *checker) spend(operands int) {
 	if c.budget -= max(operands-1, 0); c.budget < 0 {
-		c.fail(TooLarge, "too many operands passed: the limit is %d per byte of a function", MaxOperandsPerByte)
+		c.fail(TooLarge, "too many operands passed: the limit is %d per byte of a function, and %d in all", MaxOperandsPerByte, MaxOperands)
 	}
 }
 

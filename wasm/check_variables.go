@@ -14,6 +14,8 @@ type localTypes struct {
 
 	initialized map[uint32]bool // the non-defaultable locals that are set
 	initOrder   []uint32        // the same, oldest first
+
+	declared int64 // by all functions so far
 }
 
 // localRun gives the type of the locals after the previous run, up to end.
@@ -41,6 +43,7 @@ func (c *checker) declareLocals(params []ValType) {
 			l.direct = append(l.direct, t)
 		}
 	})
+	l.declared += int64(total)
 }
 
 // forget unsets the locals that were set after the first n.

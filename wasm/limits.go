@@ -19,16 +19,29 @@ const (
 	MaxSegments       = 1_000_000  // of data, and of elements
 	MaxElements       = 10_000_000 // in all element segments together
 	MaxCustomSections = 100_000
-	MaxBodySize       = 64 << 20 // bytes
-	MaxLocals         = 50_000   // parameters included
-	MaxNesting        = 250_000  // open blocks; the Go compiler opens one per resume point
+	MaxBodySize       = 8 << 20 // bytes
+	MaxLocals         = 50_000  // parameters included
+	MaxNesting        = 250_000 // open blocks; the Go compiler opens one per resume point
 	MaxStackHeight    = 1_000_000
 	MaxBrTableTargets = 1_000_000
 	MaxCatchClauses   = 10_000
 	MaxArrayNewFixed  = 10_000
 
-	// MaxOperandsPerByte bounds the operands that a function's calls, branches and
-	// blocks pass, per byte of its body, beyond an allowance for a few instructions
-	// of the widest type. It keeps validation linear in the size of the module.
-	MaxOperandsPerByte = 100
+	// A few bytes can pass a thousand values, or declare thousands of locals. These keep
+	// validation and compilation in proportion to the size of the module.
+
+	// MaxOperands bounds the values that a function's calls, branches and blocks pass,
+	// not counting the first of each. So does MaxOperandsPerByte of its body, beyond an allowance.
+	MaxOperands        = 500_000
+	MaxOperandsPerByte = 8
+	// MaxLocalsPerByte bounds the locals of all functions together, per byte of the
+	// module, beyond an allowance.
+	MaxLocalsPerByte = 4
+)
+
+// The allowances. A function's is at most an even share of the module's.
+const (
+	functionOperandAllowance = 16 * max(MaxParams, MaxResults)
+	moduleOperandAllowance   = 4_000_000
+	moduleLocalAllowance     = 1_000_000
 )

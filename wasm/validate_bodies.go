@@ -37,18 +37,25 @@ func validateBodies(module rules) *Error {
 	running.Wait()
 
 	var first *Error
+	var locals int64
 	for i := range workers {
 		c := &workers[i]
 		if c.err != nil && (first == nil || c.err.Func < first.Func) {
 			first = c.err
 		}
 		m.Used |= c.used
+		locals += c.locals.declared
 		for table := range c.mutatedTables {
 			m.Tables[table].Mutated = true
 		}
 		for table := range c.readTables {
 			m.Tables[table].Read = true
 		}
+	}
+	if limit := moduleLocalAllowance + MaxLocalsPerByte*int64(len(m.Bytes)); first == nil && locals > limit {
+		module.at = int(m.CodeOffset)
+		module.fail(TooLarge, "too many locals in all: %d, and the limit for a module of this size is %d", locals, limit)
+		return module.err
 	}
 	return first
 }

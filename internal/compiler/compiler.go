@@ -58,6 +58,7 @@ type Compiler struct {
 	off     mechanism.Set
 	target  target
 	module  *frontend.Module
+	limits  limits
 }
 
 // New prepares to compile a validated module.
@@ -66,7 +67,7 @@ func New(module *wasm.Module, layout *abi.Layout, options Options) (*Compiler, e
 	if err = errors.Join(err, options.checkTarget()); err != nil {
 		return nil, err
 	}
-	c := &Compiler{options: options, off: off, target: options.target()}
+	c := &Compiler{options: options, off: off, target: options.target(), limits: defaultLimits}
 	c.module = frontend.NewModule(module, layout, frontend.Options{
 		Fuel: options.Fuel, CanonicalNaNs: options.CanonicalNaNs, Off: off, MovingMemory: options.MovingMemory,
 		ChecksBounds: options.Portable || options.Interpreted, Polls: options.Portable && !options.Interpreted,
@@ -77,15 +78,35 @@ func New(module *wasm.Module, layout *abi.Layout, options Options) (*Compiler, e
 // Function compiles a function. An import becomes a forwarder that calls through its FuncRef.
 func (c *Compiler) Function(index uint32) (*abi.Code, error) {
 	w := c.newJob()
-	w.translator.Function(c.module, &w.f, index, !c.options.Quick)
-	return w.finish(!c.options.Quick)
+	if c.options.Quick {
+		return w.quick(index)
+	}
+	w.translator.Limit = c.limits.optimized
+	if w.translator.Function(c.module, &w.f, index, true); w.translator.Overflowed() {
+		return w.quick(index)
+	}
+	return w.finish(true)
+}
+
+func (w *job) quick(index uint32) (*abi.Code, error) {
+	w.translator.Limit = w.limits.quick
+	if w.translator.Function(w.module, &w.f, index, false); w.translator.Overflowed() {
+		return nil, w.limits.refusal()
+	}
+	return w.finish(false)
 }
 
 // Counted compiles a defined function quickly, with code that fills a profile. It finds
-// the address of the counters with locate, and must not outlive the profile.
+// the address of the counters with locate, and must not outlive the profile. A function
+// that is too large to optimize gets its final code, and no profile.
 func (c *Compiler) Counted(index uint32, locate func([]uint32) abi.Address) (*abi.Code, *frontend.Profile, error) {
 	w := c.newJob()
+	w.translator.Limit = c.limits.counted
 	profile := w.translator.Counted(c.module, &w.f, index, locate)
+	if w.translator.Overflowed() {
+		code, err := w.quick(index)
+		return code, nil, err
+	}
 	code, err := w.finish(false)
 	return code, profile, err
 }
@@ -94,10 +115,14 @@ func (c *Compiler) Counted(index uint32, locate func([]uint32) abi.Address) (*ab
 // a loop that cannot be entered.
 func (c *Compiler) Guided(index uint32, guide frontend.Guide) (*abi.Code, error) {
 	w := c.newJob()
-	if !w.translator.Guided(c.module, &w.f, index, guide) {
+	w.translator.Limit = c.limits.optimized
+	switch entered := w.translator.Guided(c.module, &w.f, index, guide); {
+	case entered && !w.translator.Overflowed():
+		return w.finish(true)
+	case guide.Loop != 0:
 		return nil, nil
 	}
-	return w.finish(true)
+	return w.quick(index)
 }
 
 // Resolver compiles the code that asks Go for a function on behalf of its stub.
@@ -141,7 +166,7 @@ func (c *Compiler) newJob() *job {
 	if w.generator == nil || w.generates != c.target {
 		w.generator, w.generates = c.target.newGenerator(), c.target
 	}
-	w.Compiler, w.err = c, nil
+	w.Compiler, w.err, w.translator.Limit = c, nil, 0
 	return w
 }
 
@@ -154,6 +179,10 @@ func (w *job) finish(optimize bool) (code *abi.Code, err error) {
 		return code, nil
 	}
 	if optimize && w.err == nil {
+		if w.translator.Size() > largeSize {
+			optimizingLarge.Lock()
+			defer optimizingLarge.Unlock()
+		}
 		w.promoter.Run(f)
 		w.after("promote")
 		if w.options.Verify || w.options.Observe != nil {
@@ -181,8 +210,9 @@ func (w *job) finish(optimize bool) (code *abi.Code, err error) {
 }
 
 func (w *job) retire() {
-	w.Compiler = nil
-	idleJobs.Put(w)
+	if w.Compiler = nil; cap(w.f.Insts) <= 2*largeSize && w.translator.Size() <= largeSize {
+		idleJobs.Put(w)
+	}
 }
 
 func (w *job) after(pass string) {

@@ -67,6 +67,9 @@ func (m *Module) firstCode(u *unit) (*abi.Code, error) {
 		return code, nil
 	}
 	code, profile, err := m.compiler.Counted(u.index, native.SliceAddress[uint32])
+	if profile == nil {
+		return code, err
+	}
 	profile.Allow(m.ticksPerReport(profile) - 1)
 	m.functions[u.index].profile.Store(profile)
 	u.final = false
