@@ -55,7 +55,7 @@ func sysMapCopy(file *os.File, at Address, size uint64) error {
 
 // pageRun and pageScan are the kernel's page_region and pm_scan_arg.
 type (
-	pageRun  struct{ start, end, categories uint64 }
+	pageRun  struct{ start, end, _ uint64 }
 	pageScan struct {
 		size, flags, start, end, walkEnd, runs, runCount, maxPages uint64
 		inverted, all, anyOf, returned                             uint64

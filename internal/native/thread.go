@@ -77,6 +77,7 @@ type Event int64
 
 // The events that are not requests. Only Interrupted can be resumed.
 const (
+	//lint:ignore U1000 the assembly uses it.
 	returned Event = -1 - iota
 	// Trapped is a call of Context.Trap.
 	Trapped
@@ -205,6 +206,8 @@ func (t *Thread) Enter(server Server, entry, code Address) bool {
 }
 
 // dispatch is called by enter. Its prologue is where Go preempts a guest.
+//
+//lint:ignore U1000 the assembly uses it.
 func dispatch(server Server, event Event) bool { return server.Serve(event) }
 
 // Interrupt makes the thread's guest leave soon, and sets Attention.
