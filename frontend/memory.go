@@ -201,7 +201,7 @@ func (t *Translator) memoryCopy(to, from *memory) {
 	if offsets == nil {
 		t.pollBefore(length)
 		length = t.widen(length)
-		t.bulk(ssa.Move, to.class, t.checkRange(to, destination, length), t.checkRange(from, source, length), length)
+		t.memoryBulk(ssa.Move, to.class, t.checkRange(to, destination, length), t.checkRange(from, source, length), length)
 		return
 	}
 	var values [maxPieces]ssa.Value
@@ -226,7 +226,7 @@ func (t *Translator) memoryFill(mem *memory) {
 	if offsets == nil {
 		t.pollBefore(length)
 		length = t.widen(length)
-		t.bulk(ssa.Fill, mem.class, t.checkRange(mem, destination, length), x, length)
+		t.memoryBulk(ssa.Fill, mem.class, t.checkRange(mem, destination, length), x, length)
 		return
 	}
 	pattern, at := t.repeatByte(x, pieces[shift].typ), t.locate(mem, destination, 0, t.inst(length).Imm)

@@ -62,6 +62,30 @@ func (t *Translator) spend(ticks ssa.Value) {
 	t.flow = flow
 }
 
+// longestBulk is the most that is moved or filled with no chance to stop.
+const longestBulk = 4 << 20
+
+// memoryBulk is bulk for a linear memory. Without signals it leaves a long one to the runtime.
+func (t *Translator) memoryBulk(op ssa.Op, class ssa.Class, destination, source, length ssa.Value) {
+	if n, known := t.known(length); !t.m.options.ChecksBounds || known && n <= longestBulk {
+		t.bulk(op, class, destination, source, length)
+		return
+	}
+	long, short, done, flow := t.f.NewBlock(), t.f.NewBlock(), t.f.NewBlock(), t.flow
+	t.terminate(ssa.Branch, t.compareConst(ssa.GtU, length, longestBulk), long, short)
+	t.proceed(long)
+	t.f.Blocks[long].Cold = true
+	t.request(abi.LongMove+abi.Request(op-ssa.Move), immutable, destination, source, length)
+	// This says what the request wrote, which costs the optimizer less than a volatile one would.
+	t.bulk(op, class, destination, source, t.i64(0))
+	t.jump(done)
+	t.proceed(short)
+	t.bulk(op, class, destination, source, length)
+	t.jump(done)
+	t.proceed(done)
+	t.flow = flow
+}
+
 // checkBounds makes sure of size bytes at an address, unless a guard does.
 func (t *Translator) checkBounds(mem *memory, a address, size uint64) address {
 	if !mem.checked {

@@ -3,6 +3,7 @@ package jit_test
 import (
 	"errors"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -143,7 +144,11 @@ func TestDroppedInstancesAreReclaimed(t *testing.T) {
 
 func TestTenThousandLiveInstances(t *testing.T) {
 	linked := must(compile(t, library).Link(nil))
-	for range 10_000 {
+	count := 10_000
+	if strconv.IntSize == 32 { // each takes half a megabyte of address space
+		count = 1000
+	}
+	for range count {
 		instance := must(linked.Instantiate(t.Context()))
 		defer instance.Close()
 		for range 6 {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/wasm"
 )
@@ -98,8 +99,13 @@ func TestUnsafeBytesOutlastGrowthAndClose(t *testing.T) {
 	instance := run(t, `(module (import "env" "host" (func $host)) (memory 1) (func (export "run") (call $host))`+accessors+`)`,
 		jit.Namespace{"host": action(func(c *jit.Caller) error {
 			view := c.UnsafeBytes()
-			must(c.Memory().Grow(1000))
 			view[5] = 'a'
+			must(c.Memory().Grow(1000))
+			if !native.Host().Reserves { // the memory has moved, and the view is only safe to touch
+				view[5] = 'a'
+			} else if c.UnsafeBytes()[6] = 'z'; view[6] != 'z' {
+				t.Error("the memory has moved")
+			}
 			wantI32(t, 'a', c.Instance(), "load", jit.I32(5))
 			c.Instance().Close()
 			call(t, run(t, `(module (memory 1)`+accessors+`)`, nil), "store", jit.I32(5), jit.I32('b'))

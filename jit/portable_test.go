@@ -1,7 +1,9 @@
 package jit_test
 
 import (
+	"bytes"
 	"context"
+	"math/rand/v2"
 	"runtime"
 	"strings"
 	"testing"
@@ -94,6 +96,31 @@ func TestCheckedMemoryTrapsInOrderAndGrows(t *testing.T) {
 			wantTrap(t, failure(t.Context(), instance, "unused", jit.I32(at|last|1)), jit.TrapMemoryBounds)
 		}
 		wantI32(t, 7+5, instance, "grow", jit.I32(last))
+	})
+}
+
+func TestLongCopiesMayOverlap(t *testing.T) {
+	const source = `(module (memory (export "memory") 200)
+	  (func (export "copy") (param i32 i32 i32) (memory.copy (local.get 0) (local.get 1) (local.get 2)))
+	  (func (export "fill") (param i32 i32 i32) (result i32)
+	    (i32.store8 (local.get 0) (i32.const 0))
+	    (memory.fill (local.get 0) (local.get 1) (local.get 2))
+	    (i32.load8_u (local.get 0))))`
+	const length = 5<<20 + 3
+	forEachSubstitute(t, source, func(t *testing.T, instance *jit.Instance) {
+		memory, want := must(instance.Memory("memory")), make([]byte, 12<<20)
+		rand.NewChaCha8([32]byte{}).Read(want)
+		must(memory.WriteAt(want, 0))
+		for _, move := range [][2]int32{{1001, 7}, {5, 70_000}} {
+			call(t, instance, "copy", jit.I32(move[0]), jit.I32(move[1]), jit.I32(length))
+			copy(want[move[0]:], want[move[1]:][:length])
+		}
+		wantI32(t, 0x34, instance, "fill", jit.I32(6<<20), jit.I32(0x1234), jit.I32(length))
+		copy(want[6<<20:], bytes.Repeat([]byte{0x34}, length))
+		got := make([]byte, len(want))
+		if must(memory.ReadAt(got, 0)); !bytes.Equal(got, want) {
+			t.Error("the contents differ")
+		}
 	})
 }
 

@@ -37,6 +37,9 @@ const (
 
 	// Yield lets Go run, and may end the call. It leaves Values alone, and never collects.
 	Yield
+	// These two stand for a long Context.Move or Context.Fill where nothing could interrupt it.
+	LongMove // destination, source, length
+	LongFill // destination, byte, length
 
 	// HostCall + i calls the host function bound to imported function i.
 	HostCall Request = 64

@@ -40,22 +40,11 @@ func (m *machine) rare(in *inst, sp abi.Address, x, y uint64) (_ native.Event, l
 		m.ticks -= int64(copy(native.Slice[byte](x, *word(d)), native.Slice[byte](y, *word(d))))
 	case opFill:
 		m.ticks -= int64(*word(d))
-		fill(native.Slice[byte](x, *word(d)), byte(y))
+		native.Fill(native.Slice[byte](x, *word(d)), byte(y))
 	case opAlloc:
 		return native.Event(abi.Allocate), !m.allocate(*word(sp + contextSlot), x)
 	}
 	return native.Interrupted, m.ticks < 0
-}
-
-func fill(to []byte, x byte) {
-	if x == 0 || len(to) == 0 {
-		clear(to)
-		return
-	}
-	to[0] = x
-	for done := 1; done < len(to); {
-		done += copy(to[done:], to[:done])
-	}
 }
 
 // allocate takes bytes from the heap's free range, or else prepares the request for them.

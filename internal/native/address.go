@@ -35,5 +35,17 @@ var escape struct {
 	sink  unsafe.Pointer
 }
 
+// Fill sets every byte of a slice.
+func Fill(to []byte, x byte) {
+	if x == 0 || len(to) == 0 {
+		clear(to)
+		return
+	}
+	to[0] = x
+	for done := 1; done < len(to); {
+		done += copy(to[done:], to[:done])
+	}
+}
+
 // AlignUp rounds n up to a multiple of a power of two.
 func AlignUp(n, alignment uint64) uint64 { return (n + alignment - 1) &^ (alignment - 1) }

@@ -50,6 +50,7 @@ func TestGrowthKeepsContents(t *testing.T) {
 
 func TestFreedCodeIsMerged(t *testing.T) {
 	must(0, Init())
+	must(NewCodeBlock(1)).Free() // there may be no chunk yet
 	before := slices.Clone(arena.free)
 	blocks := []CodeBlock{must(NewCodeBlock(1)), must(NewCodeBlock(9000)), must(NewCodeBlock(1))}
 	for _, i := range []int{0, 2, 1} {

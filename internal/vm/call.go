@@ -16,7 +16,6 @@ const (
 	maxNesting = 10_000
 	// A store keeps its thread once it has made a few calls, unless many others do.
 	callsBeforeKeeping = 4
-	maxKeptThreads     = 1024
 )
 
 // level is one call from Go into a store.
@@ -44,6 +43,7 @@ func (f *Func) CallWords(ctx context.Context, args ...uint64) (uint64, error) {
 	}
 	// This is what begin and end come to when the thread is kept and no call is under way.
 	s, t := r.store, r.store.thread
+	//lint:ignore S1001 copy would be a call, which costs more than these few words.
 	for n, arg := range args {
 		t.Values[n] = arg
 	}
@@ -199,7 +199,7 @@ func (s *store) attachThread() error {
 	}
 	t.Fuel, s.thread = s.fuel, t
 	s.published.Store(t)
-	if s.attachments++; s.attachments > callsBeforeKeeping && native.ThreadsInUse() <= maxKeptThreads {
+	if s.attachments++; s.attachments > callsBeforeKeeping && native.ThreadsInUse() <= maxKeptThreads() {
 		s.keepsThread, s.threadCleanup = true, runtime.AddCleanup(s, (*native.Thread).Release, t)
 	}
 	return nil
@@ -270,7 +270,8 @@ func (l *level) check(s *store) error {
 	if err := l.ctx.Err(); err != nil {
 		return stopped(err)
 	}
-	if l.unwatch == nil && l.ctx.Done() != nil {
+	// Without signals every event is checked, so only a wait needs waking.
+	if l.unwatch == nil && (native.Host().Signals || s.wake.Load() != nil) && l.ctx.Done() != nil {
 		l.unwatch = context.AfterFunc(l.ctx, s.interrupt)
 	}
 	return nil

@@ -26,6 +26,8 @@ var requests = [...]func(*store, *Instance, *Words) error{
 	abi.Wait64:        (*store).wait64,
 	abi.Notify:        (*store).notify,
 	abi.Yield:         (*store).yield,
+	abi.LongMove:      (*store).longMove,
+	abi.LongFill:      (*store).longFill,
 	abi.Allocate:      (*store).allocateRaw,
 	abi.ArrayNewData:  (*store).arrayNewData,
 	abi.ArrayNewElem:  (*store).arrayNewElem,
