@@ -5,33 +5,33 @@
 // Go's assembler documents where each processor keeps the current goroutine.
 
 #ifdef GOARCH_386
-#define RETURN_G MOVL TLS, CX; MOVL 0(CX)(TLS*1), AX; MOVL AX, ret+0(FP)
+#define STORE_G(to) MOVL TLS, CX; MOVL 0(CX)(TLS*1), AX; MOVL AX, to
 #endif
 #ifdef GOARCH_arm
-#define RETURN_G MOVW g, ret+0(FP)
+#define STORE_G(to) MOVW g, to
 #endif
 #ifdef GOARCH_mips
-#define RETURN_G MOVW g, ret+0(FP)
+#define STORE_G(to) MOVW g, to
 #endif
 #ifdef GOARCH_mipsle
-#define RETURN_G MOVW g, ret+0(FP)
+#define STORE_G(to) MOVW g, to
 #endif
 #ifdef GOARCH_mips64
-#define RETURN_G MOVV g, ret+0(FP)
+#define STORE_G(to) MOVV g, to
 #endif
 #ifdef GOARCH_mips64le
-#define RETURN_G MOVV g, ret+0(FP)
+#define STORE_G(to) MOVV g, to
 #endif
 #ifdef GOARCH_loong64
-#define RETURN_G MOVV g, ret+0(FP)
+#define STORE_G(to) MOVV g, to
 #endif
 #ifdef GOARCH_riscv64
-#define RETURN_G MOV g, ret+0(FP)
+#define STORE_G(to) MOV g, to
 #endif
-#ifndef RETURN_G
-#define RETURN_G MOVD g, ret+0(FP)
+#ifndef STORE_G
+#define STORE_G(to) MOVD g, to
 #endif
 
 TEXT ·CurrentGoroutine(SB), NOSPLIT, $0
-	RETURN_G
+	STORE_G(ret+0(FP))
 	RET
