@@ -70,6 +70,9 @@ func (e *encoder) remake(to mir.Reg, in *ssa.Inst) {
 		mask, _ := logicalImmediate(orr|wide, abi.StackSlotSize-1)
 		e.emit(addImmediate(0) | rd(to) | rn(sp))
 		e.emit(mask | rd(to) | rn(to))
+		if page, ok := logicalImmediate(and|wide, ^in.Imm); ok {
+			e.emit(page | rd(to) | rn(to))
+		}
 	case ssa.Fixed:
 		e.access(loads[in.Type], to, field(in.Offset()))
 	case ssa.VConst:

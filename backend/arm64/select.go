@@ -9,6 +9,7 @@ import (
 type selector struct {
 	*backend.Selector
 	features Features
+	page     ssa.Value // see threadPage; it may be left from another function
 }
 
 func (t *selector) Select(v ssa.Value) {

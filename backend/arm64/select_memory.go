@@ -42,7 +42,11 @@ func (t *selector) emitAccess(op word, rt mir.Operand, v ssa.Value) {
 		return
 	}
 	split := t.SplitIndex(in, maxScale)
-	base, access.Disp, access.Scale = t.register(in.Args[0]), split.Offset, split.Scale
+	if access.Disp, access.Scale = split.Offset, split.Scale; in.Args[0] == ssa.TheThread {
+		base, access.Disp = t.Use(t.threadPage()), split.Offset+threadPageMask
+	} else {
+		base = t.register(in.Args[0])
+	}
 	if split.Value != 0 {
 		if index = t.UseLow(split.Value); t.Inst(split.Value).Type == ssa.I32 {
 			access.Cond = narrowIndex
@@ -55,6 +59,18 @@ func (t *selector) emitAccess(op word, rt mir.Operand, v ssa.Value) {
 		access.Cond |= probed
 	}
 	t.Emit(access, rt, base, index)
+}
+
+// threadPageMask covers abi.Thread, so that scaled offsets reach it from the address below.
+const threadPageMask = 16<<10 - 1
+
+// threadPage returns a Thread whose Imm holds the bits to clear from it.
+func (t *selector) threadPage() ssa.Value {
+	page := ssa.Inst{Op: ssa.Thread, Type: ssa.I64, Imm: threadPageMask}
+	if int(t.page) >= len(t.Func.Insts) || *t.Inst(t.page) != page {
+		t.page = t.Func.New(page)
+	}
+	return t.page
 }
 
 func (t *selector) selectStore(v ssa.Value, in *ssa.Inst) {

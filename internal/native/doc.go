@@ -5,13 +5,14 @@
 // [Event] to a [Server] on the goroutine's own stack.
 //
 //	host.go                      what the process can do, and so which substitutes it needs
-//	thread.go, stubs_amd64.s     guest stacks, and the crossings to and from them
+//	thread.go, stubs*            guest stacks, and the crossings to and from them
 //	signal_linux*                faults and interrupts
 //	watchdog_linux.go            interrupts that do not depend on Go's own
 //	code.go, executable_*        the arena that holds all code, and each system's way to run it
-//	calls_amd64.go               the stubs of functions, and calls that change their target
+//	calls_*                      the stubs of functions, and calls that change their target
+//	publish_*                    what makes new code visible to arm64's processors
 //	region.go, image.go          contexts and linear memories
-//	bulk_amd64.*                 memory.copy and memory.fill
+//	bulk_*                       memory.copy and memory.fill
 //	os_*.go                      the system calls behind all of these
 //
 // # Preemption

@@ -25,7 +25,12 @@ func publishCode(start Address, size uint64) {
 	if size == 0 {
 		return
 	}
-	cleanCaches(start, start+size)
+	if cleanCaches(start, start+size); start == stubs.enter {
+		// No stub runs before later code is published. Meanwhile the kernel can take its
+		// milliseconds over registering.
+		go canSyncCores()
+		return
+	}
 	for canSyncCores() && membarrier(syncCore) == unix.ENOMEM {
 	}
 }

@@ -77,9 +77,9 @@ chain:
 previous:
 	ADD   $handlerState_previous, R3
 	MOVWU R0, R6
-	MOVD  (R3)(R6<<3), R6
-	CBZ   R6, done
-	JMP   (R6)
+	MOVD  (R3)(R6<<3), R16
+	CBZ   R16, done
+	JMP   (R16) // the register from which a branch-protected function may be entered
 
 done:
 	RET

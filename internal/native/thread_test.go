@@ -12,7 +12,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"runtime/trace"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -155,9 +154,7 @@ func TestSpinningWithoutGoPreemption(t *testing.T) {
 		return
 	}
 	for _, env := range [][]string{{variable + "=ignore"}, {variable + "=off", "GODEBUG=asyncpreemptoff=1"}} {
-		// WRUN_TEST_EMULATOR is the command that go test's -exec was given, if any.
-		command := append(strings.Fields(os.Getenv("WRUN_TEST_EMULATOR")), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child := exec.CommandContext(t.Context(), command[0], command[1:]...)
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env = append(append(os.Environ(), "GOMAXPROCS=1"), env...)
 		if out, err := child.CombinedOutput(); err != nil {
 			t.Errorf("%v: %v\n%s", env, err, out)
