@@ -146,6 +146,41 @@ func TestRandomFunctions(t *testing.T) {
 	}
 }
 
+// manyReferences holds n references and n numbers across n calls, and then passes each to one.
+func manyReferences(n int) *mir.Func {
+	b := &builder{Rand: rand.New(rand.NewPCG(1, 1))}
+	b.buildGraph(0)
+	f := &b.f
+	f.Reset(&b.graph)
+	f.Null, f.Values = 1, append(f.Values, mir.Value{Type: ssa.Ref, Remake: true})
+	call := func(op mir.Operand) {
+		f.Insts = append(f.Insts, mir.Inst{Op: mir.FirstForm, Flags: mir.Calls, First: uint32(len(f.Operands)), Count: 1})
+		f.Operands = append(f.Operands, op)
+	}
+	for range 2 { // the second round could use the slots of the first
+		first := len(f.Values)
+		for i := range 2 * n {
+			f.Values = append(f.Values, mir.Value{Type: []ssa.Type{ssa.Ref, ssa.I64}[i%2]})
+			call(mir.Operand{V: mir.VReg(first + i), Role: mir.Def})
+		}
+		for i := range 2 * n {
+			call(mir.Operand{V: mir.VReg(first + i)})
+		}
+	}
+	f.Insts = append(f.Insts, mir.Inst{Op: mir.Op(ssa.Return)})
+	f.Blocks = []mir.Block{{End: uint32(len(f.Insts))}}
+	return f
+}
+
+func TestManyReferencesShareOneStackMap(t *testing.T) {
+	const n = 150
+	var a Allocator
+	f := manyReferences(n)
+	if err := a.RunChecked(f, Options{Machine: &tiny}); err != nil || len(f.RefSlots) > 2*n {
+		t.Errorf("the maps have %d entries: %v", len(f.RefSlots), err)
+	}
+}
+
 // Every reload and remade constant is needed, and so is every stack map.
 func TestCheckerRejectsDamage(t *testing.T) {
 	damages := map[string]func(*mir.Func){

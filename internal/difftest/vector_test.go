@@ -3,6 +3,7 @@ package difftest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -189,8 +190,13 @@ func checkVectors(t *testing.T, expressions []string) {
 			}
 		}
 	}
+	checkJob(t, job, append(source, ')'), Default.Name, "avx2", "baseline")
+}
+
+// checkJob gives a job its module, and compares some configurations with wazero.
+func checkJob(t *testing.T, job *Job, source []byte, configurations ...string) {
 	var err error
-	if job.Binary, _, err = text.Compile("vectors.wat", append(source, ')')); err != nil {
+	if job.Binary, _, err = text.Compile("test.wat", source); err != nil {
 		t.Fatal(err)
 	}
 	want, err := wazeroInterpreter.Run(job)
@@ -198,7 +204,7 @@ func checkVectors(t *testing.T, expressions []string) {
 		t.Fatal(err)
 	}
 	for _, c := range Configurations {
-		if c.Name == Default.Name || c.Name == "avx2" || c.Name == "baseline" {
+		if slices.Contains(configurations, c.Name) {
 			if f := compare(c.Engine(), job, want); f != nil {
 				t.Errorf("%s: %v", c.Name, f.err)
 			}

@@ -1,0 +1,22 @@
+;; Every place in a frame that can hold a reference, across collections that move its object.
+(module
+  (type $box (struct (field i32)))
+  (func $churn (local $n i32)
+    (loop (drop (call $box (i32.const -1)))
+      (br_if 0 (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 9)))))
+  (global $last (mut anyref) (ref.null any))
+  (func $box (param i32) (result (ref $box))
+    (global.set $last (struct.new $box (local.get 0)))
+    (struct.new $box (local.get 0)))
+  (func $sum (param $first (ref $box)) (param $second (ref $box)) (result i32) (local $last (ref null $box))
+    (local.set $last (call $box (i32.const 100)))
+    (call $box (i32.const 1000))
+    (block (param (ref $box)) (result (ref $box)) (br_if 0 (struct.get $box 0 (local.get $first))))
+    (call $churn)
+    (struct.get $box 0)
+    (i32.add (struct.get $box 0 (local.get $first)))
+    (i32.add (struct.get $box 0 (local.get $second)))
+    (i32.add (struct.get $box 0 (local.get $last))))
+  (func (export "sum") (result i32) (call $sum (call $box (i32.const 1)) (call $box (i32.const 10)))))
+
+(assert_return (invoke "sum") (i32.const 1111))
