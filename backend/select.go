@@ -269,6 +269,23 @@ func (s *Selector) Sole(v ssa.Value, op ssa.Op) *ssa.Inst {
 	return nil
 }
 
+// maxNegations bounds Tested, since each link of a chain may have a user that walks it again.
+const maxNegations = 4
+
+// Tested looks through comparisons with zero, for a user that asks whether v is zero. It
+// also reports whether they turn the answer round, and whether each of them IsSole.
+func (s *Selector) Tested(v ssa.Value) (_ ssa.Value, negated, sole bool) {
+	sole = true
+	for range maxNegations {
+		in := s.Inst(v)
+		if in.Op != ssa.Eq && in.Op != ssa.Ne || !s.IsLocal(v) || !s.IsConstant(in.Args[1], 0) {
+			break
+		}
+		v, negated, sole = in.Args[0], negated != (in.Op == ssa.Eq), sole && s.IsSole(v)
+	}
+	return v, negated, sole
+}
+
 // CanFold reports whether a load or GetVar may become part of the instruction in hand.
 // Every value between the two must satisfy IsSole.
 func (s *Selector) CanFold(load ssa.Value) bool {

@@ -31,6 +31,9 @@ const (
 	maxPromoteBudget     = 1 << 24
 )
 
+// maxPhiOperands bounds the operands of new phis, each of which may become a move.
+const maxPhiOperands = 1 << 20
+
 type variable struct {
 	// reads and writes list the first read of each block, if nothing is written before
 	// it, and the value that each block leaves.
@@ -74,12 +77,12 @@ func (p *Promoter) Run(f *Func) {
 	p.budget = min(promoteBudget+promoteBudgetPerInst*len(f.Insts), maxPromoteBudget)
 	p.findFrontiers(f)
 	p.listAccesses(f)
-	kept := uint32(0)
+	kept, lastOperand := uint32(0), len(f.lists)+maxPhiOperands
 	for i := range p.vars {
 		v := &p.vars[i]
 		switch {
 		case v.reads == 0:
-		case p.budget >= 0:
+		case p.budget >= 0 && len(f.lists) <= lastOperand:
 			p.promote(f, uint32(i))
 		default:
 			v.stays, v.index, f.Vars[kept] = true, kept, f.Vars[i]

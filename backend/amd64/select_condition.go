@@ -40,19 +40,12 @@ func (t *selector) condition(v ssa.Value) comparison { return t.nonZero(v, true)
 // nonZero tests a value. Here and below, owned says that nothing else computes the
 // value's user, which may therefore perform a load.
 func (t *selector) nonZero(v ssa.Value, owned bool) comparison {
-	negate := uint8(0)
-	for {
-		in := t.Inst(v)
-		if (in.Op != ssa.Eq && in.Op != ssa.Ne) || !t.IsLocal(v) || !t.IsConstant(in.Args[1], 0) {
-			c := t.plainNonZero(v, owned)
-			c.cond ^= negate
-			return c
-		}
-		if in.Op == ssa.Eq {
-			negate ^= 1
-		}
-		v, owned = in.Args[0], owned && t.IsSole(v)
+	v, negated, sole := t.Tested(v)
+	c := t.plainNonZero(v, owned && sole)
+	if negated {
+		c.cond ^= 1
 	}
+	return c
 }
 
 func (t *selector) plainNonZero(v ssa.Value, owned bool) comparison {

@@ -119,10 +119,7 @@ func (t *selector) alternative(v ssa.Value) (word, ssa.Value) {
 
 // condition returns a test that a value is not zero.
 func (t *selector) condition(v ssa.Value) comparison {
-	negate := false
-	for in := t.Inst(v); (in.Op == ssa.Eq || in.Op == ssa.Ne) && t.IsLocal(v) && t.IsConstant(in.Args[1], 0); in = t.Inst(v) {
-		v, negate = in.Args[0], negate != (in.Op == ssa.Eq)
-	}
+	v, negate, _ := t.Tested(v)
 	var c comparison
 	switch in := t.Inst(v); {
 	case in.Op.Is(ssa.Compares) && t.IsLocal(v):

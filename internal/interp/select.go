@@ -75,11 +75,16 @@ func (g *Generator) typeOf(v ssa.Value) ssa.Type {
 	return g.inst(v).Type
 }
 
-// origin looks through the conversions that leave a slot as it is.
+// origin looks through the conversions that leave a slot as it is. It shortens the way
+// for next time, since each link of a chain may have a user.
 func (g *Generator) origin(v ssa.Value) ssa.Value {
-	for {
+	for first := v; ; {
 		in := g.inst(v)
 		if in.Op != ssa.ExtendU && (in.Op != ssa.Bitcast || in.Type == ssa.Ref || g.typeOf(in.Args[0]) == ssa.Ref) {
+			for first != v {
+				link := g.inst(first)
+				first, link.Args[0] = link.Args[0], v
+			}
 			return v
 		}
 		v = in.Args[0]
