@@ -52,14 +52,14 @@ func (g *graph) coversBounds(check, condition ssa.Value) bool {
 	if !ok || g.off.Has(mechanism.Predicates) {
 		return false
 	}
-	if uint64(g.facts[g.nodes[index].fact].reach) >= end || g.highest(index)+end <= g.f.Insts[check].Imm {
+	if uint64(g.facts[g.nodes[index].fact].checked) >= end || g.highest(index)+end <= g.f.Insts[check].Imm {
 		return true
 	}
 	var r interval
 	if index != 0 {
 		r = g.rangeOf(index)
 	}
-	g.learn(index, r).reach = uint32(end)
+	g.learn(index, r).checked = uint32(end)
 	for _, open := range g.openChecks {
 		if open.index == index && open.length == length {
 			g.f.Insts[open.check].Args[0] = condition

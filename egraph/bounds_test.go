@@ -27,6 +27,7 @@ func TestExplicitBoundsChecks(t *testing.T) {
 		{"only on one path", "(if (local.get 1) (then" + load8 + "))" + load, 2},
 		{"not always reached", load + "(if (local.get 1) (then" + load8 + "))", 2},
 		{"a sum that may wrap", load8 + "(drop (i32.load8_u (i32.add (local.get 0) (i32.const -1))))", 2},
+		{"another memory, in a second round", "(drop (struct.get 0 0 (struct.new_default 0))) (global.set 0 (i32.load 1 (i32.const 70000))) (drop (i32.load (i32.const 70000)))", 2},
 		{"another memory", load8 + "(drop (i32.load 1 (local.get 0)))", 2},
 	} {
 		if left := checksLeft(t, c.body); left != c.left {
@@ -36,7 +37,7 @@ func TestExplicitBoundsChecks(t *testing.T) {
 }
 
 func checksLeft(t *testing.T, body string) (left int) {
-	binary, _, err := text.Compile("bounds.wat", []byte("(module (memory 1) (memory 1) (func (param i32 i32)"+body+"))"))
+	binary, _, err := text.Compile("bounds.wat", []byte("(module (type (struct (field i32))) (memory 1) (memory 1) (global (mut i32) (i32.const 0)) (func (param i32 i32)"+body+"))"))
 	if err != nil {
 		t.Fatal(err)
 	}

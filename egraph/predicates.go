@@ -21,6 +21,8 @@ type fact struct {
 	order ordering
 	// As an index, the value has reached this many bytes into memory, at that time.
 	reach, reachedAt uint32
+	// An explicit check has found this many bytes of memory 0 at it.
+	checked uint32
 }
 
 const (
