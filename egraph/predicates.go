@@ -64,7 +64,7 @@ func (g *graph) learn(v ssa.Value, r interval) *fact {
 	g.facts = append(g.facts, fact{})
 	about := &g.facts[len(g.facts)-1]
 	about.interval, about.value, about.prior = r, v, prior
-	about.reach, about.reachedAt = g.facts[prior].reach, g.facts[prior].reachedAt
+	about.reach, about.reachedAt, about.checked = g.facts[prior].reach, g.facts[prior].reachedAt, g.facts[prior].checked
 	return about
 }
 

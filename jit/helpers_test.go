@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
@@ -93,6 +94,12 @@ func wantIs(t testing.TB, err, target error) {
 	t.Helper()
 	if !errors.Is(err, target) {
 		t.Errorf("got %v, want %v", err, target)
+	}
+}
+
+func needs64Bits(t *testing.T) {
+	if strconv.IntSize < 64 {
+		t.Skip("a memory of 4 GiB does not fit a 32-bit process")
 	}
 }
 

@@ -50,6 +50,7 @@ func TestMemoryAccessIsChecked(t *testing.T) {
 }
 
 func TestLargestMemory(t *testing.T) {
+	needs64Bits(t)
 	instance := run(t, `(module (memory (export "memory") 65536)`+accessors+`)`, nil)
 	call(t, instance, "store", jit.I32(-1), jit.I32('z'))
 	wantI32(t, 65536, instance, "size")

@@ -117,6 +117,7 @@ func TestFuel(t *testing.T) {
 }
 
 func TestContextStopsOneHugeFill(t *testing.T) {
+	needs64Bits(t)
 	instance := run(t, `(module (memory 65536) (func (export "run") (memory.fill (i32.const 0) (i32.const 1) (i32.const -1))))`, nil)
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 	defer cancel()
