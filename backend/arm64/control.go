@@ -137,7 +137,7 @@ func (e *encoder) compare(in *mir.Inst, ops []mir.Operand) {
 		e.emit(w)
 		e.emit(word(in.Imm>>32) | rn(ops[2].Reg) | rm(ops[3].Reg))
 		e.flags.word = 0
-	} else if w != e.flags.word || !e.follows(e.flags.end) {
+	} else if w != e.flags.word || !e.follows(e.flags.end) && (in != e.flags.heir || e.flags.end != len(e.Code)) {
 		e.emit(w)
 		e.flags.word = w
 	}
@@ -159,7 +159,7 @@ func (e *encoder) encodeChoice(in *mir.Inst, ops []mir.Operand) {
 		e.move(ssa.V128, to, y)
 	}
 	if to != ops[3].Reg && to != ops[4].Reg {
-		e.flags.end = len(e.Code)
+		e.flags.end, e.flags.heir = len(e.Code), nil
 	}
 }
 
@@ -177,8 +177,19 @@ func (e *encoder) encodeBranch(in *mir.Inst, ops []mir.Operand) {
 	if negate {
 		branch = negated(branch)
 	}
-	e.jumpIf(branch, taken)
+	if e.jumpIf(branch, taken); in.Op == formBranch && e.IsNext(other) {
+		e.bequeathFlags(in, other)
+	}
 	e.Goto(other)
+}
+
+// bequeathFlags lets the block that a branch falls into reuse its comparison, if nothing
+// else leads there.
+func (e *encoder) bequeathFlags(branch *mir.Inst, next backend.Label) {
+	f := e.Func
+	if preds := f.Graph.Blocks[next].Preds; len(preds) == 1 && &f.Insts[f.Blocks[preds[0].Block].End-1] == branch {
+		e.flags.end, e.flags.heir = len(e.Code), &f.Insts[f.Blocks[next].First]
+	}
 }
 
 func (e *encoder) encodeSwitch(in *mir.Inst, index mir.Reg) {

@@ -42,6 +42,7 @@ type encoder struct {
 	flags struct {
 		end  int
 		word word
+		heir *mir.Inst // may use them although a label precedes it
 	}
 	// traps counts the function's traps, and trapExit is the code that they may share.
 	traps    int

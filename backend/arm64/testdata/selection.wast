@@ -146,6 +146,8 @@
     (i32.sub (i32.wrap_i64 (local.get 0)) (i32.and (i32.shr_u (i32.wrap_i64 (local.get 1)) (i32.const 24)) (i32.const 0xff0))))
   (func (export "both_floats") (type $i32)
     (select (i32.wrap_i64 (local.get 0)) (i32.wrap_i64 (local.get 1)) (i32.and (f64.le (local.get 3) (local.get 4)) (f64.ne (local.get 3) (f64.const 2)))))
+  (func (export "branch_twice") (type $i32)
+    (block (br_if 0 (i64.gt_u (local.get 0) (local.get 1))) (if (i64.eq (local.get 0) (local.get 1)) (then (return (i32.load (local.get 2))))) (return (i32.load8_u (local.get 2)))) (i32.wrap_i64 (local.get 1)))
   (func (export "choose_one") (type $i32)
     (select (i32.const 1) (i32.wrap_i64 (local.get 0)) (i32.lt_u (i32.wrap_i64 (local.get 0)) (i32.wrap_i64 (local.get 1)))))
   (func (export "choose_ones") (type $i64)
@@ -285,7 +287,7 @@
     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29
     30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59
     60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89
-    90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113)))
+    90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114)))
 
 (assert_return (invoke "sweep i32" (i32.const 0)) (i64.const -5678320895460829781)) ;; add_immediate
 (assert_return (invoke "sweep i32" (i32.const 1)) (i64.const -5142830159562777891)) ;; add_negative
@@ -353,54 +355,55 @@
 (assert_return (invoke "sweep i64" (i32.const 63)) (i64.const 385235709706092463)) ;; xor_not_field
 (assert_return (invoke "sweep i32" (i32.const 64)) (i64.const -3802129570917782763)) ;; keep_field_past_the_top
 (assert_return (invoke "sweep i32" (i32.const 65)) (i64.const -7620703431191080213)) ;; both_floats
-(assert_return (invoke "sweep i32" (i32.const 66)) (i64.const -3996776408608251506)) ;; choose_one
-(assert_return (invoke "sweep i64" (i32.const 67)) (i64.const -7474827003579278580)) ;; choose_ones
-(assert_return (invoke "sweep i32" (i32.const 68)) (i64.const -1662430278417889381)) ;; choose_next
-(assert_return (invoke "sweep i64" (i32.const 69)) (i64.const -1284212402028431743)) ;; absolute
-(assert_return (invoke "sweep i64" (i32.const 70)) (i64.const -4681603907676137494)) ;; choose_twice
-(assert_return (invoke "sweep f64" (i32.const 71)) (i64.const 8262316999839692257)) ;; choose_float
-(assert_return (invoke "sweep v128" (i32.const 72)) (i64.const 695915634343213595)) ;; choose_vector
-(assert_return (invoke "sweep f64" (i32.const 73)) (i64.const 2567427485036633633)) ;; float_constants
-(assert_return (invoke "sweep f64" (i32.const 74)) (i64.const 4627473714944198479)) ;; single_constants
-(assert_return (invoke "sweep i32" (i32.const 75)) (i64.const -8693632106214484641)) ;; few_cases
-(assert_return (invoke "sweep i32" (i32.const 76)) (i64.const -782876379635906028)) ;; many_cases
-(assert_return (invoke "sweep i32" (i32.const 77)) (i64.const -4327578794140585659)) ;; shared_base
-(assert_return (invoke "sweep i64" (i32.const 78)) (i64.const -3480323672914238078)) ;; load_pair
-(assert_return (invoke "sweep v128" (i32.const 79)) (i64.const -3570758647845590851)) ;; load_vector_pair
-(assert_return (invoke "sweep i64" (i32.const 80)) (i64.const -3240058891376417610)) ;; keep_signed_loads
-(assert_return (invoke "sweep i32" (i32.const 81)) (i64.const -7380323281373775277)) ;; odd_offset
-(assert_return (invoke "sweep i32" (i32.const 82)) (i64.const -3597717584507885515)) ;; far_offset
-(assert_return (invoke "sweep i32" (i32.const 83)) (i64.const -8789266765412140291)) ;; far_odd_offset
-(assert_return (invoke "sweep i32" (i32.const 84)) (i64.const -2819309211375871551)) ;; scaled_index
-(assert_return (invoke "sweep i32" (i32.const 85)) (i64.const -3707755118081454578)) ;; absolute_address
-(assert_return (invoke "sweep i64" (i32.const 86)) (i64.const 7048561853109198187)) ;; store_pair
-(assert_return (invoke "sweep i64" (i32.const 87)) (i64.const -835542030331804565)) ;; keep_rising_stores
-(assert_return (invoke "sweep i64" (i32.const 88)) (i64.const -2567964327338887290)) ;; store_lane
-(assert_return (invoke "sweep i32" (i32.const 89)) (i64.const -153328138545441884)) ;; global
-(assert_return (invoke "sweep i32" (i32.const 90)) (i64.const -7728338512368972470)) ;; big_endian
-(assert_return (invoke "sweep v128" (i32.const 91)) (i64.const -5031961655771547510)) ;; vector_bytes
-(assert_return (invoke "sweep v128" (i32.const 92)) (i64.const -701980835333156069)) ;; vector_mask
-(assert_return (invoke "sweep v128" (i32.const 93)) (i64.const -161357557158707384)) ;; vector_halves
-(assert_return (invoke "sweep v128" (i32.const 94)) (i64.const 7730869734101375187)) ;; vector_words
-(assert_return (invoke "sweep v128" (i32.const 95)) (i64.const -4964935949193610179)) ;; vector_singles
-(assert_return (invoke "sweep v128" (i32.const 96)) (i64.const 3165312627682851866)) ;; vector_doubles
-(assert_return (invoke "sweep v128" (i32.const 97)) (i64.const 8931229073951767820)) ;; vector_literal
-(assert_return (invoke "sweep v128" (i32.const 98)) (i64.const -8754064376456528)) ;; vector_shifts
-(assert_return (invoke "sweep v128" (i32.const 99)) (i64.const 4177630136903432742)) ;; multiply_accumulate
-(assert_return (invoke "sweep v128" (i32.const 100)) (i64.const -5538458511129516521)) ;; widen_accumulate
-(assert_return (invoke "sweep v128" (i32.const 101)) (i64.const -1692952813371606378)) ;; copy_lane
-(assert_return (invoke "sweep v128" (i32.const 102)) (i64.const -7644013446361609736)) ;; spread_lane
-(assert_return (invoke "sweep i32" (i32.const 103)) (i64.const -5719722474926455607)) ;; branch_all_true
-(assert_return (invoke "sweep v128" (i32.const 104)) (i64.const 2938515654319812012)) ;; shuffle_zip
-(assert_return (invoke "sweep v128" (i32.const 105)) (i64.const -6464982927466654767)) ;; shuffle_unzip
-(assert_return (invoke "sweep v128" (i32.const 106)) (i64.const 1891426770345286846)) ;; shuffle_transpose_swapped
-(assert_return (invoke "sweep v128" (i32.const 107)) (i64.const 1077181913424700634)) ;; shuffle_slide
-(assert_return (invoke "sweep v128" (i32.const 108)) (i64.const -8295625956411362351)) ;; shuffle_duplicate
-(assert_return (invoke "sweep v128" (i32.const 109)) (i64.const 7915782768892792826)) ;; shuffle_reverse
-(assert_return (invoke "sweep v128" (i32.const 110)) (i64.const -2086083749141359869)) ;; shuffle_insert
-(assert_return (invoke "sweep v128" (i32.const 111)) (i64.const -2466411865565685964)) ;; shuffle_table
-(assert_return (invoke "sweep v128" (i32.const 112)) (i64.const 8695861728735127315)) ;; shuffle_table_pair
-(assert_return (invoke "sweep v128" (i32.const 113)) (i64.const 4129004099853219695)) ;; shuffle_with_zero
+(assert_return (invoke "sweep i32" (i32.const 66)) (i64.const 9037146367283169066)) ;; branch_twice
+(assert_return (invoke "sweep i32" (i32.const 67)) (i64.const -3996776408608251506)) ;; choose_one
+(assert_return (invoke "sweep i64" (i32.const 68)) (i64.const -7474827003579278580)) ;; choose_ones
+(assert_return (invoke "sweep i32" (i32.const 69)) (i64.const -1662430278417889381)) ;; choose_next
+(assert_return (invoke "sweep i64" (i32.const 70)) (i64.const -1284212402028431743)) ;; absolute
+(assert_return (invoke "sweep i64" (i32.const 71)) (i64.const -4681603907676137494)) ;; choose_twice
+(assert_return (invoke "sweep f64" (i32.const 72)) (i64.const 8262316999839692257)) ;; choose_float
+(assert_return (invoke "sweep v128" (i32.const 73)) (i64.const 695915634343213595)) ;; choose_vector
+(assert_return (invoke "sweep f64" (i32.const 74)) (i64.const 2567427485036633633)) ;; float_constants
+(assert_return (invoke "sweep f64" (i32.const 75)) (i64.const 4627473714944198479)) ;; single_constants
+(assert_return (invoke "sweep i32" (i32.const 76)) (i64.const -8693632106214484641)) ;; few_cases
+(assert_return (invoke "sweep i32" (i32.const 77)) (i64.const -782876379635906028)) ;; many_cases
+(assert_return (invoke "sweep i32" (i32.const 78)) (i64.const -4327578794140585659)) ;; shared_base
+(assert_return (invoke "sweep i64" (i32.const 79)) (i64.const -3480323672914238078)) ;; load_pair
+(assert_return (invoke "sweep v128" (i32.const 80)) (i64.const -3570758647845590851)) ;; load_vector_pair
+(assert_return (invoke "sweep i64" (i32.const 81)) (i64.const -3240058891376417610)) ;; keep_signed_loads
+(assert_return (invoke "sweep i32" (i32.const 82)) (i64.const -7380323281373775277)) ;; odd_offset
+(assert_return (invoke "sweep i32" (i32.const 83)) (i64.const -3597717584507885515)) ;; far_offset
+(assert_return (invoke "sweep i32" (i32.const 84)) (i64.const -8789266765412140291)) ;; far_odd_offset
+(assert_return (invoke "sweep i32" (i32.const 85)) (i64.const -2819309211375871551)) ;; scaled_index
+(assert_return (invoke "sweep i32" (i32.const 86)) (i64.const -3707755118081454578)) ;; absolute_address
+(assert_return (invoke "sweep i64" (i32.const 87)) (i64.const 7048561853109198187)) ;; store_pair
+(assert_return (invoke "sweep i64" (i32.const 88)) (i64.const -835542030331804565)) ;; keep_rising_stores
+(assert_return (invoke "sweep i64" (i32.const 89)) (i64.const -2567964327338887290)) ;; store_lane
+(assert_return (invoke "sweep i32" (i32.const 90)) (i64.const -153328138545441884)) ;; global
+(assert_return (invoke "sweep i32" (i32.const 91)) (i64.const -7728338512368972470)) ;; big_endian
+(assert_return (invoke "sweep v128" (i32.const 92)) (i64.const -5031961655771547510)) ;; vector_bytes
+(assert_return (invoke "sweep v128" (i32.const 93)) (i64.const -701980835333156069)) ;; vector_mask
+(assert_return (invoke "sweep v128" (i32.const 94)) (i64.const -161357557158707384)) ;; vector_halves
+(assert_return (invoke "sweep v128" (i32.const 95)) (i64.const 7730869734101375187)) ;; vector_words
+(assert_return (invoke "sweep v128" (i32.const 96)) (i64.const -4964935949193610179)) ;; vector_singles
+(assert_return (invoke "sweep v128" (i32.const 97)) (i64.const 3165312627682851866)) ;; vector_doubles
+(assert_return (invoke "sweep v128" (i32.const 98)) (i64.const 8931229073951767820)) ;; vector_literal
+(assert_return (invoke "sweep v128" (i32.const 99)) (i64.const -8754064376456528)) ;; vector_shifts
+(assert_return (invoke "sweep v128" (i32.const 100)) (i64.const 4177630136903432742)) ;; multiply_accumulate
+(assert_return (invoke "sweep v128" (i32.const 101)) (i64.const -5538458511129516521)) ;; widen_accumulate
+(assert_return (invoke "sweep v128" (i32.const 102)) (i64.const -1692952813371606378)) ;; copy_lane
+(assert_return (invoke "sweep v128" (i32.const 103)) (i64.const -7644013446361609736)) ;; spread_lane
+(assert_return (invoke "sweep i32" (i32.const 104)) (i64.const -5719722474926455607)) ;; branch_all_true
+(assert_return (invoke "sweep v128" (i32.const 105)) (i64.const 2938515654319812012)) ;; shuffle_zip
+(assert_return (invoke "sweep v128" (i32.const 106)) (i64.const -6464982927466654767)) ;; shuffle_unzip
+(assert_return (invoke "sweep v128" (i32.const 107)) (i64.const 1891426770345286846)) ;; shuffle_transpose_swapped
+(assert_return (invoke "sweep v128" (i32.const 108)) (i64.const 1077181913424700634)) ;; shuffle_slide
+(assert_return (invoke "sweep v128" (i32.const 109)) (i64.const -8295625956411362351)) ;; shuffle_duplicate
+(assert_return (invoke "sweep v128" (i32.const 110)) (i64.const 7915782768892792826)) ;; shuffle_reverse
+(assert_return (invoke "sweep v128" (i32.const 111)) (i64.const -2086083749141359869)) ;; shuffle_insert
+(assert_return (invoke "sweep v128" (i32.const 112)) (i64.const -2466411865565685964)) ;; shuffle_table
+(assert_return (invoke "sweep v128" (i32.const 113)) (i64.const 8695861728735127315)) ;; shuffle_table_pair
+(assert_return (invoke "sweep v128" (i32.const 114)) (i64.const 4129004099853219695)) ;; shuffle_with_zero
 
 ;; A store that straddles the end of the memory writes nothing, and one before it is kept.
 (module
