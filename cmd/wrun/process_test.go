@@ -30,13 +30,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // start returns the process, and its standard output and error together.
 func start(t *testing.T, args ...string) (*exec.Cmd, io.ReadCloser) {
 	enterFixtures(t)
