@@ -203,11 +203,12 @@ func (e *encoder) encodeSwitch(in *mir.Inst, index mir.Reg) {
 			e.setInteger(scratch, uint64(n))
 			w = subs | rm(scratch)
 		}
-		if e.emit(w | rd(zr) | rn(index)); orAbove {
-			e.jumpIf(bcond|hs, to)
-		} else {
-			e.jumpIf(bcond|eq, to)
+		cond := word(eq)
+		if orAbove {
+			cond = hs
 		}
+		e.emit(w | rd(zr) | rn(index))
+		e.jumpIf(bcond|cond, to)
 	})
 	if needsTable {
 		e.locate(e.Table())
