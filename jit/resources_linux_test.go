@@ -112,6 +112,7 @@ func TestClosedModulesAndSnapshotsGiveEverythingBack(t *testing.T) {
 }
 
 func TestResidentMemoryFollowsTouchedPages(t *testing.T) {
+	needs64Bits(t)
 	modules := []*jit.Module{
 		compile(t, `(module (memory 65536)`+accessors+`)`),
 		compile(t, `(module (memory 65536 65536 shared) (table 1000000 funcref)`+accessors+`)`),

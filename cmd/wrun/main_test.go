@@ -241,3 +241,16 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+const beWrun = "WRUN_TEST_BE_WRUN"
+
+// TestMain lets the test binary stand in for wrun, for what only a whole process shows.
+func TestMain(m *testing.M) {
+	if os.Getenv(beWrun) != "" {
+		main()
+	}
+	cache := must(os.MkdirTemp("", "wrun-cache"))
+	defer os.RemoveAll(cache)
+	os.Setenv("WRUN_CACHE_DIR", cache)
+	m.Run()
+}

@@ -17,19 +17,6 @@ import (
 	"github.com/wrun-project/wrun/internal/goguest"
 )
 
-const beWrun = "WRUN_TEST_BE_WRUN"
-
-// TestMain lets the test binary stand in for wrun, for what only a whole process shows.
-func TestMain(m *testing.M) {
-	if os.Getenv(beWrun) != "" {
-		main()
-	}
-	cache := must(os.MkdirTemp("", "wrun-cache"))
-	defer os.RemoveAll(cache)
-	os.Setenv("WRUN_CACHE_DIR", cache)
-	m.Run()
-}
-
 // start returns the process, and its standard output and error together.
 func start(t *testing.T, args ...string) (*exec.Cmd, io.ReadCloser) {
 	enterFixtures(t)
