@@ -46,7 +46,7 @@ func TestTiersAndCache(t *testing.T) {
 }
 
 func TestCacheThatCannotBeWritten(t *testing.T) {
-	t.Setenv("WRUN_CACHE_DIR", "exit.wat")
+	t.Setenv("WRUN_CACHE_DIR", must(os.Executable()))
 	expect(t, []expectation{
 		{"--tier optimized examples/hello.wat", 0, "Hello, world!\n", ""},
 		{"compile examples/hello.wat", 1, "", "wrun: examples/hello.wat: cannot write to the code cache: ..."},

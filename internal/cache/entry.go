@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -53,6 +54,9 @@ func checksum(b []byte) uint32 { return crc32.ChecksumIEEE(b) }
 
 // Open returns the entry for a key, which is empty if the folder has no sound one.
 func (f Folder) Open(key Key) *Entry {
+	if path, err := filepath.Abs(f.Path); err == nil {
+		f.Path = path // the process may move before it saves
+	}
 	return &Entry{folder: f, key: key, stored: f.read(key), added: map[uint32][]byte{}, wait: firstSaveAfter}
 }
 
