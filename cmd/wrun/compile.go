@@ -25,7 +25,7 @@ func declareTier(flags *flag.FlagSet, options *[]jit.CompileOption) {
 
 func cacheFolder() (string, error) {
 	if folder := os.Getenv("WRUN_CACHE_DIR"); folder != "" {
-		return folder, nil
+		return filepath.Abs(folder) // it is written in the background
 	}
 	folder, err := os.UserCacheDir()
 	if err != nil {
