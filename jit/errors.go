@@ -125,11 +125,14 @@ type LinkError struct {
 	Problems []ImportProblem
 }
 
-// Error gives one line for each problem.
+// Error gives one line for each problem, up to 100.
 func (e *LinkError) Error() string {
-	lines := make([]string, len(e.Problems))
-	for i, p := range e.Problems {
-		lines[i] = p.String()
+	lines := make([]string, min(len(e.Problems), 100))
+	for i := range lines {
+		lines[i] = e.Problems[i].String()
+	}
+	if more := len(e.Problems) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -184,3 +184,10 @@ func TestConcurrentUseAndClose(t *testing.T) {
 		}
 	}
 }
+
+func TestLinkErrorOfManyImportsIsShort(t *testing.T) {
+	_, err := compile(t, "(module"+strings.Repeat(`(import "a" "b" (global i32))`, 1000)+")").Link(nil)
+	if len(wantError[*jit.LinkError](t, err).Problems) != 1000 || !strings.HasSuffix(err.Error(), "\nand 900 more") {
+		t.Errorf("got %v", err)
+	}
+}

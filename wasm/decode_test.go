@@ -101,13 +101,17 @@ func TestMalformed(t *testing.T) {
 func TestLimits(t *testing.T) {
 	wide := "\x02\x60\x00\x00\x60" + repeated(wasm.MaxParams, "\x7f") + repeated(wasm.MaxResults, "\x7f")
 	for want, data := range map[string][]byte{
-		"too many locals":          functions(voidType, 1, "\x01"+leb(wasm.MaxLocals+1)+"\x7f\x0b"),
-		"too many parameters":      functions("\x01\x60"+repeated(wasm.MaxParams+1, "\x7f")+"\x00", 0, ""),
-		"too many nested blocks":   functions(voidType, 1, "\x00"+strings.Repeat("\x02\x40", wasm.MaxNesting+1)),
-		"operands on the stack":    functions(voidType, 1, "\x00"+strings.Repeat("\x41\x00", wasm.MaxStackHeight+1)+"\x00\x0b"),
-		"too many operands passed": functions(wide, 1, "\x00\x00"+strings.Repeat("\x02\x01\x0b", 1000)+"\x00\x0b"),
-		"too many memories":        []byte(header + section(5, repeated(wasm.MaxMemories+1, "\x00\x00"))),
-		"too many supertypes":      subtypeChain(wasm.MaxSubtypeDepth + 1),
+		"too many locals":                     functions(voidType, 1, "\x01"+leb(wasm.MaxLocals+1)+"\x7f\x0b"),
+		"too many parameters":                 functions("\x01\x60"+repeated(wasm.MaxParams+1, "\x7f")+"\x00", 0, ""),
+		"too many nested blocks":              functions(voidType, 1, "\x00"+strings.Repeat("\x02\x40", wasm.MaxNesting+1)),
+		"operands on the stack":               functions(voidType, 1, "\x00"+strings.Repeat("\x41\x00", wasm.MaxStackHeight+1)+"\x00\x0b"),
+		"too many operands passed":            functions(wide, 1, "\x00\x00"+strings.Repeat("\x02\x01\x0b", 1000)+"\x00\x0b"),
+		"too many locals in all":              functions(voidType, 30, "\x01"+leb(wasm.MaxLocals)+"\x7f\x0b"),
+		"the limit for a module of this size": []byte(header + section(1, wide) + section(2, repeated(600, "\x00\x00\x00\x01"))),
+		"8 per byte of a function":            functions(wide, 1000, "\x00\x00"+strings.Repeat("\x02\x01\x0b", 5)+"\x00\x0b"),
+		"500000 in all":                       functions(wide, 1, "\x00\x00"+strings.Repeat("\x02\x01\x0b", 300)+strings.Repeat("\x01", 100_000)+"\x00\x0b"),
+		"too many memories":                   []byte(header + section(5, repeated(wasm.MaxMemories+1, "\x00\x00"))),
+		"too many supertypes":                 subtypeChain(wasm.MaxSubtypeDepth + 1),
 	} {
 		t.Run(want, func(t *testing.T) { refused(t, data, wasm.AllFeatures, wasm.TooLarge, want) })
 	}
@@ -126,7 +130,7 @@ func subtypeChain(depth int) []byte {
 func TestHugeCountsAllocateLittle(t *testing.T) {
 	modules := [][]byte{functions(voidType, 10, "\x01"+leb(wasm.MaxLocals)+"\x7f\x20"+leb(wasm.MaxLocals-1)+"\x1a\x0b")}
 	for id := range byte(14) {
-		modules = append(modules, []byte(header+section(id, leb(900_000))))
+		modules = append(modules, []byte(header+section(id, leb(200_000))))
 	}
 	for i, data := range modules {
 		var before, after runtime.MemStats

@@ -4,7 +4,7 @@ package wasm
 // of tables and memories are limited when they are created, not here.
 const (
 	MaxModuleSize     = 1 << 30 // bytes
-	MaxTypes          = 1_000_000
+	MaxTypes          = 250_000
 	MaxSubtypeDepth   = 63
 	MaxParams         = 1_000
 	MaxResults        = 1_000
@@ -34,8 +34,8 @@ const (
 	// not counting the first of each. So does MaxOperandsPerByte of its body, beyond an allowance.
 	MaxOperands        = 500_000
 	MaxOperandsPerByte = 8
-	// MaxLocalsPerByte bounds the locals of all functions together, per byte of the
-	// module, beyond an allowance.
+	// MaxLocalsPerByte bounds the locals of all functions together, and the parameters and
+	// results of imports, per byte of the module, beyond an allowance.
 	MaxLocalsPerByte = 4
 )
 

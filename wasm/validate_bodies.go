@@ -37,7 +37,7 @@ func validateBodies(module rules) *Error {
 	running.Wait()
 
 	var first *Error
-	var locals int64
+	locals := importedValues(m)
 	for i := range workers {
 		c := &workers[i]
 		if c.err != nil && (first == nil || c.err.Func < first.Func) {
@@ -58,6 +58,14 @@ func validateBodies(module rules) *Error {
 		return module.err
 	}
 	return first
+}
+
+// importedValues counts what the code for each import has to pass on.
+func importedValues(m *Module) (n int64) {
+	for i := range m.ImportedFuncs {
+		n += int64(len(m.FuncType(i).Params) + len(m.FuncType(i).Results))
+	}
+	return n
 }
 
 func batchBounds(m *Module) []uint32 {

@@ -12,9 +12,13 @@ import (
 	"github.com/wrun-project/wrun/wasm/text"
 )
 
-func decodeText(source []byte) *wasm.Module {
+func assemble(source []byte) []byte {
 	code, _, err := text.Compile("test.wat", source)
-	return must(wasm.Decode(must(code, err), wasm.AllFeatures))
+	return must(code, err)
+}
+
+func decodeText(source []byte) *wasm.Module {
+	return must(wasm.Decode(assemble(source), wasm.AllFeatures))
 }
 
 // withBody returns a module in which one function has a new body, and other long ones are empty.

@@ -13,7 +13,7 @@ type limits struct {
 	optimized, counted, quick int
 }
 
-var defaultLimits = limits{optimized: 500_000, counted: 1_000_000, quick: 3_000_000}
+var defaultLimits = limits{optimized: 500_000, counted: 1_000_000, quick: 2_000_000}
 
 // largeSize is the size above which functions are optimized one at a time in the whole
 // process, and above which their working arrays are not kept.

@@ -30,6 +30,7 @@ var Configurations = append([]Configuration{
 	Plain,
 	{"auto", jit.WithTier(jit.TierAuto)},
 	{"quick", jit.WithTier(jit.TierQuick)},
+	{"quick-gc-stress", func(o *engine.Options) { o.Tier, o.GCStress = engine.TierQuick, true }},
 	{"hot-at-once", hotAfter(1)},
 	{"hot-later", hotAfter(20)},
 	{"interpreter", jit.WithTier(jit.TierInterpreter)},
