@@ -1,4 +1,4 @@
-//go:build !linux || !(amd64 || arm64) || go1.28
+//go:build !linux || !(amd64 || arm64) || go1.28 || wrun_untested_go
 
 package native
 
