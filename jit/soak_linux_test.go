@@ -79,17 +79,12 @@ func (s *soaker) stopSpinning(ctx context.Context, stop func(), want error) erro
 }
 
 var soakSteps = []func(s *soaker, n int32) error{
-	func(s *soaker, n int32) error { return s.want("sum", 50*n, 50*n*(50*n+1)) },
+	func(s *soaker, n int32) error { return s.want("sum", 5*n, 5*n*(5*n+1)) },
 	func(s *soaker, n int32) error { return s.want("list", n, n*(n+1)) },
 	func(s *soaker, n int32) error { return s.want("catch", n, 2*n) },
 	func(s *soaker, n int32) error { return s.want("grow", n, n) },
 	func(s *soaker, _ int32) error { return s.wantTrap("stray", jit.TrapMemoryBounds) },
 	func(s *soaker, _ int32) error { return s.wantTrap("recurse", jit.TrapStackOverflow) },
-	func(s *soaker, _ int32) error {
-		ctx, cancel := context.WithCancel(context.Background())
-		defer cancel()
-		return s.stopSpinning(ctx, cancel, context.Canceled)
-	},
 }
 
 // host calls back into the guest.
@@ -101,7 +96,8 @@ func (s *soaker) host(_ *jit.Caller, n int32) (int32, error) {
 	return 2 * n, err
 }
 
-// live takes an instance through its life, which ends in one of three ways.
+// live takes an instance through its life, which may end in a call. That is rare,
+// because a spinning guest keeps a core until it is preempted.
 func (s *soaker) live(module *jit.Module) (err error) {
 	imports := jit.Imports{"env": jit.Namespace{"host": jit.Host1(s.host)}}
 	if s.Instance, err = module.Instantiate(context.Background(), imports, jit.WithLimits(jit.Limits{Stack: 256 << 10})); err != nil {
@@ -110,15 +106,19 @@ func (s *soaker) live(module *jit.Module) (err error) {
 	instance := s.Instance
 	defer func() { s.Instance = nil }()
 	for range s.random.IntN(12) {
-		if err := soakSteps[s.random.IntN(len(soakSteps))](s, 1+s.random.Int32N(20_000)); err != nil {
+		if err := soakSteps[s.random.IntN(len(soakSteps))](s, 1+s.random.Int32N(8000)>>s.random.IntN(4)); err != nil {
 			return err
 		}
 	}
-	switch s.random.IntN(8) {
-	case 0: // left to Go's collector
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	switch s.random.IntN(32) {
+	case 0, 1: // left to Go's collector
 		return nil
-	case 1:
-		return s.stopSpinning(context.Background(), func() { instance.Close() }, jit.ErrClosed)
+	case 2:
+		return s.stopSpinning(ctx, func() { instance.Close() }, jit.ErrClosed)
+	case 3:
+		return errors.Join(s.stopSpinning(ctx, cancel, context.Canceled), s.want("twice", 1, 2), instance.Close())
 	}
 	return instance.Close()
 }

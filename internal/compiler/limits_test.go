@@ -35,7 +35,7 @@ func allocatedBy(work func()) uint64 {
 
 // With four times the size, anything quadratic takes sixteen times the memory.
 func TestMemoryGrowsWithSize(t *testing.T) {
-	const size = 5 << 10
+	const size = 5 << 10 // past the fixed part of each budget
 	for _, s := range shapes {
 		small, index := compilerFor(s, size, Options{})
 		large, _ := compilerFor(s, 4*size, Options{})
