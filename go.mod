@@ -3,10 +3,10 @@ module github.com/wrun-project/wrun
 go 1.26.0
 
 require (
-	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086 // indirect
-	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
-	github.com/tetratelabs/wazero v1.12.0 // indirect
-	golang.org/x/arch v0.34.0 // indirect
-	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/term v0.49.0 // indirect
+	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+	github.com/klauspost/cpuid/v2 v2.4.2
+	github.com/tetratelabs/wazero v1.12.0
+	golang.org/x/arch v0.34.0
+	golang.org/x/sys v0.51.0
+	golang.org/x/term v0.49.0
 )
