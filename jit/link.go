@@ -3,6 +3,7 @@ package jit
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/wrun-project/wrun/internal/vm"
 	"github.com/wrun-project/wrun/wasm"
@@ -42,7 +43,7 @@ func (m *Module) Link(imports Imports) (*Linked, error) {
 			found := ExternType(externs[i].ExternType())
 			problem.Found = &found
 		}
-		problems = append(problems, problem)
+		problems = append(slices.Grow(problems, len(wanted)-i), problem)
 	}
 	if problems != nil {
 		return nil, &LinkError{problems}
