@@ -1,7 +1,6 @@
 package egraph_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
 )
@@ -83,32 +83,16 @@ func findLeftovers(f *ssa.Func) string {
 	return ""
 }
 
-func readFile(t testing.TB, path string) []byte {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func corpus(t testing.TB) []string {
-	paths, err := filepath.Glob(os.Getenv("WRUN_MODULES"))
-	if err != nil || len(paths) == 0 {
-		t.Skip("set WRUN_MODULES to a pattern that matches .wasm files, such as those that bench builds")
-	}
-	return paths
-}
-
 func TestCorpus(t *testing.T) {
 	var p pipeline
-	for _, path := range corpus(t) {
-		t.Run(filepath.Base(path), func(t *testing.T) { p.optimizeAll(t, readFile(t, path), 0) })
+	for _, path := range testkit.Modules(t) {
+		t.Run(filepath.Base(path), func(t *testing.T) { p.optimizeAll(t, testkit.ReadFile(t, path), 0) })
 	}
 }
 
 func BenchmarkCorpus(b *testing.B) {
-	for _, path := range corpus(b) {
-		b.Run(filepath.Base(path), func(b *testing.B) { benchmark(b, readFile(b, path)) })
+	for _, path := range testkit.Modules(b) {
+		b.Run(filepath.Base(path), func(b *testing.B) { benchmark(b, testkit.ReadFile(b, path)) })
 	}
 }
 

@@ -1,29 +1,22 @@
 package egraph_test
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/generate"
 	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/wasm"
 	"github.com/wrun-project/wrun/wasm/text"
 )
 
 func TestSpecSuite(t *testing.T) {
-	dir := cmp.Or(os.Getenv("WRUN_SPEC_DIR"), "../../shared/spec")
-	paths, _ := filepath.Glob(filepath.Join(dir, "*.wast"))
-	legacy, _ := filepath.Glob(filepath.Join(dir, "legacy", "*.wast"))
-	proposals, _ := filepath.Glob(filepath.Join(dir, "proposals", "threads", "*.wast"))
-	if len(paths) == 0 {
-		t.Skipf("the spec suite is not in %s: set WRUN_SPEC_DIR", dir)
-	}
+	dir, names := testkit.SpecSuite(t)
 	var p pipeline
-	for _, path := range append(append(paths, legacy...), proposals...) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			for _, binary := range modules(t, path) {
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			for _, binary := range modules(t, filepath.Join(dir, name)) {
 				p.optimizeAll(t, binary, 0)
 			}
 		})

@@ -1,19 +1,16 @@
 package egraph_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/wasm/text"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 // layoutOffset matches the offsets that change with package abi.
 var layoutOffset = regexp.MustCompile(`(context|thread)-\d+`)
@@ -32,7 +29,7 @@ func scripts(t *testing.T, test func(t *testing.T, name, path string)) {
 
 // modules returns the modules that a script instantiates.
 func modules(t *testing.T, path string) (binaries [][]byte) {
-	commands, err := text.ParseScript(path, readFile(t, path))
+	commands, err := text.ParseScript(path, testkit.ReadFile(t, path))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,14 +63,6 @@ func TestText(t *testing.T) {
 			}
 			fmt.Fprintf(&got, "; %s\n%s\n", export.Name, layoutOffset.ReplaceAllString(with, "$1-N"))
 		}
-		expected := filepath.Join("testdata", name+".ssa")
-		if *update {
-			if err := os.WriteFile(expected, []byte(got.String()), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if got.String() != string(readFile(t, expected)) {
-			t.Errorf("%s differs; run go test -update, and read the change. Got:\n%s", expected, &got)
-		}
+		testkit.Golden(t, filepath.Join("testdata", name+".ssa"), got.String())
 	})
 }

@@ -7,18 +7,10 @@ import (
 
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
 )
-
-// corpus returns the paths that WRUN_MODULES matches.
-func corpus(t testing.TB) []string {
-	paths, err := filepath.Glob(os.Getenv("WRUN_MODULES"))
-	if err != nil || len(paths) == 0 {
-		t.Skip("set WRUN_MODULES to a pattern that matches .wasm files, such as those that bench builds")
-	}
-	return paths
-}
 
 func decodeFile(t testing.TB, path string) (*wasm.Module, *frontend.Module) {
 	binary, err := os.ReadFile(path)
@@ -60,7 +52,7 @@ var modes = []struct {
 
 func TestCorpus(t *testing.T) {
 	var p pipeline
-	for _, path := range corpus(t) {
+	for _, path := range testkit.Modules(t) {
 		module, m := decodeFile(t, path)
 		for index := range uint32(len(module.Funcs)) {
 			for _, mode := range modes {
@@ -78,7 +70,7 @@ func TestCorpus(t *testing.T) {
 
 func BenchmarkCorpus(b *testing.B) {
 	var p pipeline
-	for _, path := range corpus(b) {
+	for _, path := range testkit.Modules(b) {
 		module, m := decodeFile(b, path)
 		size := 0
 		for i := range module.Funcs {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/engine"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/spectests"
 )
@@ -89,7 +90,7 @@ func TestFuelIsTheSameInEveryTier(t *testing.T) {
 
 // A function that differs from a known formula in one place must be left as it is.
 func TestMultipliers(t *testing.T) {
-	src := readFile(t, "testdata/multiply.wat")
+	src := string(testkit.ReadFile(t, "testdata/multiply.wat"))
 	for _, edit := range [][2]string{
 		{"", ""},
 		{"i64.lt_u", "i64.le_u"},

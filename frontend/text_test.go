@@ -1,9 +1,7 @@
 package frontend_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,11 +9,10 @@ import (
 
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/wasm"
 	"github.com/wrun-project/wrun/wasm/text"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 // TestText compares the SSA of the exported functions of each testdata/NAME.wat with
 // NAME.ssa. The first line of the module may name "optimize", "fuel" and "nans".
@@ -26,25 +23,9 @@ func TestText(t *testing.T) {
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			got, expected := translateFile(t, path), strings.TrimSuffix(path, "wat")+"ssa"
-			if *update {
-				if err := os.WriteFile(expected, []byte(got), 0o666); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if got != readFile(t, expected) {
-				t.Errorf("the text differs from %s, which -update rewrites:\n%s", expected, got)
-			}
+			testkit.Golden(t, strings.TrimSuffix(path, "wat")+"ssa", translateFile(t, path))
 		})
 	}
-}
-
-func readFile(t testing.TB, path string) string {
-	src, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(src)
 }
 
 func parse(t testing.TB, name, src string) *wasm.Module {
@@ -60,7 +41,7 @@ func parse(t testing.TB, name, src string) *wasm.Module {
 }
 
 func translateFile(t *testing.T, path string) string {
-	src := readFile(t, path)
+	src := string(testkit.ReadFile(t, path))
 	firstLine, _, _ := strings.Cut(src, "\n")
 	has := func(word string) bool { return slices.Contains(strings.Fields(firstLine), word) }
 	module := parse(t, path, src)

@@ -1,7 +1,6 @@
 package regalloc_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -13,13 +12,12 @@ import (
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/mechanism"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/mir"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
 	"github.com/wrun-project/wrun/wasm/text"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 // spy is a target that keeps hold of the allocated function.
 type spy struct {
@@ -100,10 +98,5 @@ func TestSpiller(t *testing.T) {
 		}
 		got += export.Name + "\n" + with
 	}
-	if *update {
-		must(0, os.WriteFile(expected, []byte(got), 0o644))
-	}
-	if got != string(must(os.ReadFile(expected))) {
-		t.Errorf("%s differs; run go test -update, and read the change. Got:\n%s", expected, got)
-	}
+	testkit.Golden(t, expected, got)
 }

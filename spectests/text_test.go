@@ -3,7 +3,6 @@ package spectests
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"testing"
 
@@ -15,15 +14,7 @@ import (
 // module of the suite. It executes nothing, so it holds on any platform.
 func TestText(t *testing.T) {
 	forEachScript(t, func(t *testing.T, _, path string) {
-		src, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		commands, err := text.ParseScript(path, src)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, c := range commands {
+		for _, c := range parseScript(t, path) {
 			if c.Module != nil {
 				checkModule(t, &c, wasm.AllFeatures&^predatedFeatures(path))
 			}

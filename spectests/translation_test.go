@@ -1,30 +1,20 @@
 package spectests
 
 import (
-	"os"
 	"testing"
 
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
-	"github.com/wrun-project/wrun/wasm/text"
 )
 
 // TestTranslation verifies the SSA of every function of every valid module, in both
 // of the front end's modes. It executes nothing, so it holds on any platform.
 func TestTranslation(t *testing.T) {
 	forEachScript(t, func(t *testing.T, _, path string) {
-		src, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		commands, err := text.ParseScript(path, src)
-		if err != nil {
-			t.Fatal(err)
-		}
 		var c translationChecker
-		for _, command := range commands {
+		for _, command := range parseScript(t, path) {
 			if command.Module == nil {
 				continue
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/wrun-project/wrun/wasm"
 )
 
-// eachBenchModule runs bench on the files that $WRUN_BENCH_MODULES matches, or else on
+// eachBenchModule runs bench on the files that $WRUN_MODULES matches, or else on
 // a synthetic module. Throughput counts only the bytes of function bodies.
 func eachBenchModule(b *testing.B, bench func(b *testing.B, m *wasm.Module)) {
 	run := func(name string, data []byte) {
@@ -24,7 +24,7 @@ func eachBenchModule(b *testing.B, bench func(b *testing.B, m *wasm.Module)) {
 			bench(b, m)
 		})
 	}
-	paths, err := filepath.Glob(os.Getenv("WRUN_BENCH_MODULES"))
+	paths, err := filepath.Glob(os.Getenv("WRUN_MODULES"))
 	if err != nil {
 		b.Fatal(err)
 	}

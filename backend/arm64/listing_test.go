@@ -1,8 +1,6 @@
 package arm64_test
 
 import (
-	"bytes"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,12 +12,11 @@ import (
 	"github.com/wrun-project/wrun/backend"
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/compiler"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
 	"github.com/wrun-project/wrun/wasm/text"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -104,17 +101,7 @@ func expect(t *testing.T, path string, lines []string) {
 	if strings.Contains(got, ".inst") {
 		t.Error("objdump found an undefined instruction")
 	}
-	if *update {
-		must(0, os.WriteFile(path, []byte(got), 0o644))
-	}
-	if want := must(os.ReadFile(path)); got != string(want) {
-		t.Errorf("%s differs; run go test -update, and read the change", path)
-		for _, line := range lines {
-			if !bytes.Contains(want, []byte(line)) {
-				t.Log(line)
-			}
-		}
-	}
+	testkit.Golden(t, path, got)
 }
 
 // everyInstruction returns a module with a function for each instruction that needs only

@@ -12,7 +12,7 @@ const modulePath = "github.com/wrun-project/wrun"
 
 // layers lists the packages from the bottom up. Each imports only those of earlier rows.
 var layers = []string{
-	"wasm internal/mechanism internal/reuse internal/tier internal/disassemble internal/goguest",
+	"wasm internal/mechanism internal/reuse internal/tier internal/disassemble internal/goguest internal/testkit",
 	"wasm/text internal/abi internal/generate",
 	"ssa",
 	"frontend egraph egraph/dsl mir",

@@ -6,17 +6,14 @@ import (
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/wasm"
 )
 
-// benchmarkTier compiles every function of the files that $WRUN_BENCH_MODULES matches,
+// benchmarkTier compiles every function of the files that $WRUN_MODULES matches,
 // on one core. Throughput counts the bytes of function bodies.
 func benchmarkTier(b *testing.B, compile func(c *Compiler, index uint32) (*abi.Code, error)) {
-	paths, err := filepath.Glob(os.Getenv("WRUN_BENCH_MODULES"))
-	if err != nil || len(paths) == 0 {
-		b.Skip("set WRUN_BENCH_MODULES to a pattern that matches .wasm files")
-	}
-	for _, path := range paths {
+	for _, path := range testkit.Modules(b) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			m := must(wasm.Decode(must(os.ReadFile(path)), wasm.AllFeatures))
 			c := must(New(m, abi.NewLayout(m), Options{}))
