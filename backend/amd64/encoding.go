@@ -39,8 +39,7 @@ const (
 	evex        // set beside vex, for AVX-512; a memory operand must be a whole vector
 	commutative // marks packed instructions only
 
-	digitMask = 7 * digit
-	immMask   = imm32
+	immMask = imm32
 )
 
 func (enc encoding) opcode() byte { return byte(enc) }

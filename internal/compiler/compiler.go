@@ -1,4 +1,3 @@
-// Package compiler runs the pipeline that turns one Wasm function into machine code.
 package compiler
 
 import (

@@ -10,6 +10,9 @@
 //	link.go      stubs and constant tables, and what changes when a function is optimized
 //	chunk.go     the memory that holds code
 //	frames.go    walking stacks; trace.go describes them, and source.go reads DWARF
+//	unwind.go    finding exception handlers
+//	sample.go    stacks for a profiler
+//	platform.go  substitutes for what the process cannot do
 //
 // Except under TierOptimized, each function has a stub, which leads to its best code so
 // far or else compiles it. Optimized code is final: whatever can be pointed straight at
