@@ -198,6 +198,9 @@ func placeText(class string, p place) string {
 	if p.label != 0 {
 		return fmt.Sprint(text, labelAddress, "]")
 	}
+	if (p.base == rbp || p.base == 13) && p.index != mir.NoReg && p.scale == 0 && p.disp == 0 {
+		p.base, p.index = p.index, p.base // the same address, encoded without a displacement
+	}
 	if p.base != mir.NoReg {
 		text += registerText("64", p.base)
 	}
