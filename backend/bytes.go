@@ -71,7 +71,7 @@ func (s *Selector) MatchBytes(v ssa.Value) (Word, bool) {
 func (m *byteMatcher) coversLoads(low origin, n int32) bool {
 	for _, load := range m.loads[:m.count] {
 		in := m.Inst(load)
-		if !m.sameSource(origin{source: load, loaded: true}, low) || in.Offset() < low.offset || in.Offset()-low.offset+int32(m.Func.AccessBytes(in)) > n {
+		if !m.sameSource(origin{source: load, loaded: true}, low) || in.Offset() < low.offset || in.Offset()-low.offset > n-int32(m.Func.AccessBytes(in)) {
 			return false
 		}
 	}

@@ -66,18 +66,27 @@ func (s *Selector) countUses() {
 	f, epoch := s.Func, uint32(0)
 	for _, b := range f.Flow.Order {
 		epoch++
+		proof := uint32(0) // the epoch of the last load that bounds its index
 		for _, phi := range f.Blocks[b].Phis {
 			for _, arg := range f.Args(phi) {
 				s.values[arg].uses++
 			}
 		}
 		for _, v := range f.Blocks[b].Insts {
+			in := &f.Insts[v]
+			if proof == epoch && f.MayNeedProof(in) {
+				epoch++
+			}
 			s.values[v].block, s.values[v].epoch = b, epoch
 			for _, arg := range f.Args(v) {
 				s.values[arg].uses++
 			}
-			if in := &f.Insts[v]; in.HasEffect() && !in.Op.Is(ssa.Loads) {
+			switch {
+			case !in.HasEffect():
+			case !in.Op.Is(ssa.Loads):
 				epoch++
+			case !s.options.Quick && f.Insts[in.Args[1]].Type == ssa.I32:
+				proof = epoch
 			}
 		}
 	}

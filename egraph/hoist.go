@@ -158,7 +158,7 @@ func (g *graph) hoistLoad(load ssa.Value, at *location, version, provenAt uint32
 			break
 		}
 		proven := provenAt != 0 && provenAt <= g.blocks[before].end
-		if !alwaysSafe && !proven && !(b == g.block && g.runsFirst(at, before)) || !g.takeRegister(flow.Nodes[b].Loop, in.Type) {
+		if !alwaysSafe && !proven && !(b == g.block && g.runsFirst(in, before)) || !g.takeRegister(flow.Nodes[b].Loop, in.Type) {
 			break
 		}
 		if b = before; provenAt != 0 && !proven {
@@ -173,12 +173,12 @@ func (g *graph) hoistLoad(load ssa.Value, at *location, version, provenAt uint32
 
 // runsFirst reports whether a load in the current block runs whenever a preheader does,
 // with nothing observable between them but other loads that may be out of bounds.
-func (g *graph) runsFirst(at *location, before ssa.BlockID) bool {
+func (g *graph) runsFirst(load *ssa.Inst, before ssa.BlockID) bool {
 	succs := g.f.Blocks[before].Succs
 	if len(succs) != 1 || succs[0].Block != g.block {
 		return false
 	}
-	return g.effects == noEffect || g.effects == boundsTraps && at.class.Kind() == ssa.LinearMemory
+	return g.effects == noEffect || g.effects == boundsTraps && load.Class.Kind() == ssa.LinearMemory && !g.f.MayNeedProof(load)
 }
 
 // effects says how much that can be observed a block has done so far.

@@ -59,3 +59,13 @@ func (in *Inst) Signed() int64 {
 
 // HasEffect reports whether the instruction must run even if its value is unused.
 func (in *Inst) HasEffect() bool { return in.Trap != abi.NoTrap || in.Op.Is(Effect) }
+
+// MayNeedProof reports whether an instruction may be safe only because an earlier load
+// did not trap. Such a load bounds its index, which lets checks go and offsets outgrow
+// the guard, so the two must stay in order.
+func (f *Func) MayNeedProof(in *Inst) bool {
+	if !in.Op.Is(Loads) || in.Args[1] == 0 {
+		return in.Op.IsDivision()
+	}
+	return in.Class.Kind() != LinearMemory || f.Insts[in.Args[1]].Type != I32 || in.Offset() > abi.MemoryGuard-int32(f.AccessBytes(in))
+}
