@@ -85,7 +85,7 @@ func (s *Selector) countUses() {
 			case !in.HasEffect():
 			case !in.Op.Is(ssa.Loads):
 				epoch++
-			case !s.options.Quick && f.Insts[in.Args[1]].Type == ssa.I32:
+			case !s.options.Quick && f.MayBeProof(in):
 				proof = epoch
 			}
 		}

@@ -64,8 +64,33 @@ func (in *Inst) HasEffect() bool { return in.Trap != abi.NoTrap || in.Op.Is(Effe
 // did not trap. Such a load bounds its index, which lets checks go and offsets outgrow
 // the guard, so the two must stay in order.
 func (f *Func) MayNeedProof(in *Inst) bool {
-	if !in.Op.Is(Loads) || in.Args[1] == 0 {
+	if !in.Op.Is(Loads) {
 		return in.Op.IsDivision()
 	}
-	return in.Class.Kind() != LinearMemory || f.Insts[in.Args[1]].Type != I32 || in.Offset() > abi.MemoryGuard-int32(f.AccessBytes(in))
+	base, index, offset := f.unshared(in)
+	if index == 0 {
+		return f.Insts[base].Type == Ref // an element at a constant index
+	}
+	return in.Class.Kind() != LinearMemory || f.Insts[index].Type != I32 || offset > abi.MemoryGuard-int64(f.AccessBytes(in))
+}
+
+// MayBeProof reports whether a load that does not trap bounds its index.
+func (f *Func) MayBeProof(load *Inst) bool {
+	_, index, _ := f.unshared(load)
+	return f.Insts[index].Type == I32
+}
+
+// unshared returns the parts that an access had before a target moved some of its offset,
+// and then its index, into its base.
+func (f *Func) unshared(in *Inst) (base, index Value, offset int64) {
+	base, index, offset = in.Args[0], in.Args[1], int64(in.Offset())
+	if sum := &f.Insts[base]; sum.Op == Add && index == 0 && f.Insts[sum.Args[1]].Op != Const {
+		if base, index = sum.Args[0], sum.Args[1]; f.Insts[index].Op == ExtendU {
+			index = f.Insts[index].Args[0]
+		}
+	}
+	if sum := &f.Insts[base]; sum.Op == Add && f.Insts[sum.Args[1]].Op == Const {
+		base, offset = sum.Args[0], offset+f.Insts[sum.Args[1]].Signed()
+	}
+	return base, index, offset
 }

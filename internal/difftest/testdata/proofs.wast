@@ -2,6 +2,7 @@
 (module
   (memory 1)
   (table $small 8 8 funcref)
+  (type $words (array (mut i32)))
 
   (func (export "divisor") (param $p i32) (result i32)
     (i32.xor (i32.load (local.get $p)) (i32.div_u (i32.const 100) (i32.add (local.get $p) (i32.const 1)))))
@@ -36,6 +37,24 @@
     (i32.xor (i32.load offset=0x0fff0000 (local.get $p))
              (ref.is_null (table.get $small (i32.sub (local.get $p) (i32.const 0xf000fff5))))))
 
+  ;; The bound keeps the length from wrapping, which decides the check of a constant index.
+  (func (export "array_length") (param $p i32) (result i32) (local $a (ref $words)) (local $x i32)
+    (local.set $a (array.new_default $words (i32.add (local.get $p) (i32.const 0x0ff00000))))
+    (local.set $x (i32.load offset=0x0fff0000 (local.get $p)))
+    (i32.sub (array.get $words (local.get $a) (i32.const 0x0fe00000)) (local.get $x)))
+
+  ;; On arm64 the first load could wait for its splat, and offsets and indexes move into bases.
+  (func (export "lane_beyond_guard") (param $p i32) (result i32) (local $x i32) (local $y i32)
+    (local.set $x (i32.load offset=0x0fff0000 (local.get $p)))
+    (local.set $y (i32.load8_u offset=0x0fff0000 (i32.add (local.get $p) (i32.const 0x0fff0000))))
+    (i32x4.bitmask (i32x4.shl (i32x4.splat (local.get $x)) (local.get $y))))
+
+  (func (export "lane_table_index") (param $p i32) (result i32) (local $x i32) (local $y i32)
+    (if (i32.lt_u (local.get $p) (i32.const 0xf000fff5)) (then (return (i32.const 0))))
+    (local.set $x (i32.load offset=0x0fff0004 (local.get $p)))
+    (local.set $y (ref.is_null (table.get $small (i32.sub (local.get $p) (i32.const 0xf000fff5)))))
+    (i32x4.bitmask (i32x4.shl (i32x4.splat (local.get $x)) (local.get $y))))
+
   ;; The load whose byte is shifted out is not part of the word, and still traps.
   (func (export "lost_byte") (result i32)
     (i32.or
@@ -47,4 +66,7 @@
 (assert_trap (invoke "beyond_guard" (i32.const -1)) "out of bounds memory access")
 (assert_trap (invoke "beyond_guard_hoisted" (i32.const -1) (i32.const 3)) "out of bounds memory access")
 (assert_trap (invoke "table_index" (i32.const -1)) "out of bounds memory access")
+(assert_trap (invoke "array_length" (i32.const -0x0ff00000)) "out of bounds memory access")
+(assert_trap (invoke "lane_beyond_guard" (i32.const -1)) "out of bounds memory access")
+(assert_trap (invoke "lane_table_index" (i32.const -1)) "out of bounds memory access")
 (assert_trap (invoke "lost_byte") "out of bounds memory access")
