@@ -2,7 +2,7 @@
 (module
   (memory 1)
   (table $small 8 8 funcref)
-  (type $words (array (mut i32)))
+  (type $words (array (mut i64)))
 
   (func (export "divisor") (param $p i32) (result i32)
     (i32.xor (i32.load (local.get $p)) (i32.div_u (i32.const 100) (i32.add (local.get $p) (i32.const 1)))))
@@ -38,10 +38,10 @@
              (ref.is_null (table.get $small (i32.sub (local.get $p) (i32.const 0xf000fff5))))))
 
   ;; The bound keeps the length from wrapping, which decides the check of a constant index.
-  (func (export "array_length") (param $p i32) (result i32) (local $a (ref $words)) (local $x i32)
+  (func (export "array_length") (param $p i32) (result i64) (local $a (ref $words)) (local $x i64)
     (local.set $a (array.new_default $words (i32.add (local.get $p) (i32.const 0x0ff00000))))
-    (local.set $x (i32.load offset=0x0fff0000 (local.get $p)))
-    (i32.sub (array.get $words (local.get $a) (i32.const 0x0fe00000)) (local.get $x)))
+    (local.set $x (i64.load offset=0x0fff0000 (local.get $p)))
+    (i64.sub (array.get $words (local.get $a) (i32.const 0x0fe00000)) (local.get $x)))
 
   ;; On arm64 the first load could wait for its splat, and offsets and indexes move into bases.
   (func (export "lane_beyond_guard") (param $p i32) (result i32) (local $x i32) (local $y i32)
