@@ -66,7 +66,7 @@ func (s *Selector) countUses() {
 	f, epoch := s.Func, uint32(0)
 	for _, b := range f.Flow.Order {
 		epoch++
-		proof := uint32(0) // the epoch of the last load that bounds its index
+		proof := uint32(0) // the epoch of the last load that may trap
 		for _, phi := range f.Blocks[b].Phis {
 			for _, arg := range f.Args(phi) {
 				s.values[arg].uses++
@@ -85,7 +85,7 @@ func (s *Selector) countUses() {
 			case !in.HasEffect():
 			case !in.Op.Is(ssa.Loads):
 				epoch++
-			case !s.options.Quick && f.MayBeProof(in):
+			case !s.options.Quick:
 				proof = epoch
 			}
 		}

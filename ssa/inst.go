@@ -62,22 +62,22 @@ func (in *Inst) HasEffect() bool { return in.Trap != abi.NoTrap || in.Op.Is(Effe
 
 // MayNeedProof reports whether an instruction may be safe only because an earlier load
 // did not trap. Such a load bounds its index, which lets checks go and offsets outgrow
-// the guard, so the two must stay in order.
+// the guard, so the two must stay in order. Only two kinds of load are safe on their own:
+// those of the instance's fields, and those that the guard catches whatever their index.
 func (f *Func) MayNeedProof(in *Inst) bool {
 	if !in.Op.Is(Loads) {
 		return in.Op.IsDivision()
 	}
 	base, index, offset := f.unshared(in)
-	if index == 0 {
-		return f.Insts[base].Type == Ref // an element at a constant index
+	switch kind := in.Class.Kind(); {
+	case base != TheContext && f.Insts[base].Op != Fixed:
+		return true
+	case kind == GlobalCell || kind == Extent:
+		return index != 0
+	case in.Trap != abi.TrapMemoryBounds || offset < 0:
+		return true
 	}
-	return in.Class.Kind() != LinearMemory || f.Insts[index].Type != I32 || offset > abi.MemoryGuard-int64(f.AccessBytes(in))
-}
-
-// MayBeProof reports whether a load that does not trap bounds its index.
-func (f *Func) MayBeProof(load *Inst) bool {
-	_, index, _ := f.unshared(load)
-	return f.Insts[index].Type == I32
+	return index != 0 && (f.Insts[index].Type != I32 || offset > abi.MemoryGuard-int64(f.AccessBytes(in)))
 }
 
 // unshared returns the parts that an access had before a target moved some of its offset,
