@@ -2,6 +2,8 @@ package difftest
 
 import (
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/engine"
@@ -27,8 +29,7 @@ func TestLargeFunctions(t *testing.T) {
 }
 
 // BenchmarkScaling compiles each shape at its limit and at a tenth of that. Time and
-// bytes should differ by at most 15 times. Run it with -benchtime 1x to count the
-// working arrays that the compiler would otherwise reuse.
+// bytes should differ by at most 15 times.
 func BenchmarkScaling(b *testing.B) {
 	unverified := func(o *engine.Options) { o.Compiler.Verify = false }
 	for _, shape := range generate.Shapes {
@@ -40,6 +41,11 @@ func BenchmarkScaling(b *testing.B) {
 				}
 				b.ReportAllocs()
 				for b.Loop() {
+					// The compiler pools only small working arrays, so both sizes start without any.
+					b.StopTimer()
+					runtime.GC()
+					debug.FreeOSMemory()
+					b.StartTimer()
 					module, err := jit.Compile(job.Binary, Default.Option, unverified)
 					if err != nil {
 						b.Fatal(err)
