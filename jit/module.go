@@ -52,8 +52,8 @@ func WithTier(tier Tier) CompileOption {
 }
 
 // WithCache keeps optimized code in a folder, so that later processes start with it.
-// Whoever can write there as this user can run any code in those processes. A folder
-// that is damaged or cannot be written only loses the gain.
+// A program that can write there as this user can run any code in those processes; a guest
+// of package wasi cannot. A folder that is damaged or cannot be written only loses the gain.
 func WithCache(folder string) CompileOption {
 	return func(o *engine.Options) { o.Cache.Path = folder }
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,15 @@ import (
 )
 
 const newFileMode = 0o666
+
+// isSealed recognizes the mode of the code cache's files, which are run as machine code.
+// No guest may make such a file or write to one, even if the host runs as root.
+func isSealed(mode fs.FileMode) bool {
+	if runtime.GOOS == "windows" {
+		return mode == 0o444 // the read-only attribute
+	}
+	return mode == 0o500
+}
 
 // A hostDir is a folder of the host's. Every path is resolved by its os.Root,
 // which is what keeps symlinks, ".." and concurrent renames from leading out.
@@ -146,13 +156,23 @@ func (d *hostDir) open(path string, how openRequest) (object, filetype, error) {
 
 // adopt wraps a file that is not a directory.
 func adopt(file *os.File, how openRequest) (object, filetype, error) {
-	stat, err := statOf(file.Stat())
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, err
+	}
+	kind := typeOf(info.Mode())
 	switch {
-	case err != nil || stat.kind == typeDirectory:
-		return nil, stat.kind, err
-	case stat.kind == typeUnknown || stat.kind == typeCharDevice:
+	case kind == typeDirectory:
+		return nil, kind, nil
+	case kind == typeUnknown || kind == typeCharDevice:
 		o, err := openedStream(file)
-		return o, stat.kind, err
+		return o, kind, err
+	case how.writes() && isSealed(info.Mode()):
+		return nil, 0, errAccess
+	case how.oflags&openTruncate != 0 && kind == typeRegular && !isFresh(info):
+		if err := file.Truncate(0); err != nil {
+			return nil, 0, err
+		}
 	}
 	regular := &hostFile{File: file}
 	if how.fdflags&flagAppend != 0 {
@@ -160,7 +180,13 @@ func adopt(file *os.File, how openRequest) (object, filetype, error) {
 			return nil, 0, err
 		}
 	}
-	return regular, stat.kind, nil
+	return regular, kind, nil
+}
+
+// isFresh says that truncating a file would change nothing, not even its time by more than
+// a tick of the kernel's clock. It would still make ext4 flush the file when it is closed.
+func isFresh(info fs.FileInfo) bool {
+	return info.Size() == 0 && time.Since(info.ModTime()).Abs() < 10*time.Millisecond
 }
 
 func (d *hostDir) openDirectory(path string, how openRequest) (object, filetype, error) {
@@ -179,13 +205,14 @@ func (d *hostDir) openDirectory(path string, how openRequest) (object, filetype,
 	return &hostDir{root: root, readOnly: d.readOnly}, typeDirectory, nil
 }
 
-// hostFlags leaves out O_APPEND, with which an os.File refuses WriteAt for good.
+// hostFlags leaves out O_APPEND, with which an os.File refuses WriteAt for good, and O_TRUNC,
+// which must wait until adopt has seen the file's mode.
 func (how openRequest) hostFlags() int {
 	flags := os.O_RDONLY
 	switch {
-	case how.write && how.read:
+	case how.writes() && how.read:
 		flags = os.O_RDWR
-	case how.write:
+	case how.writes():
 		flags = os.O_WRONLY
 	}
 	if how.oflags&openCreate != 0 {
@@ -193,9 +220,6 @@ func (how openRequest) hostFlags() int {
 		if how.oflags&openExclusive != 0 {
 			flags |= os.O_EXCL
 		}
-	}
-	if how.oflags&openTruncate != 0 {
-		flags |= os.O_TRUNC
 	}
 	if how.fdflags&syncFlags != 0 {
 		flags |= os.O_SYNC

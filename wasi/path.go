@@ -29,7 +29,8 @@ type openRequest struct {
 	follow, read, write bool
 }
 
-func (how openRequest) mutates() bool { return how.write || how.oflags&(openCreate|openTruncate) != 0 }
+func (how openRequest) writes() bool  { return how.write || how.oflags&openTruncate != 0 }
+func (how openRequest) mutates() bool { return how.writes() || how.oflags&openCreate != 0 }
 
 // directory returns argument i, which its rights have shown to be a directory.
 func (c *call) directory(i int) directory { return c.fd(i).object.(directory) }

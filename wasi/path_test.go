@@ -380,3 +380,12 @@ func TestCloseReleasesHostDescriptors(t *testing.T) {
 		t.Errorf("open descriptors grew from %d to %d", first, second)
 	}
 }
+
+func TestTruncatingAnEmptyFileMarksItModified(t *testing.T) {
+	g := newGuest(t, Config{Mounts: []Mount{Dir("/", t.TempDir())}})
+	g.open("stamp", openCreate|openTruncate, allRights)
+	g.must("path_filestat_set_times", args{firstMount, 0}, g.text("stamp"), args{0, 1e9, timeGiven << 2})
+	g.open("stamp", openCreate|openTruncate, allRights)
+	stat, _ := g.stat("stamp", 0)
+	equal(t, stat.modified > 1e9, true)
+}

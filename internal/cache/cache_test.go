@@ -31,6 +31,17 @@ func check(t *testing.T, err error) {
 	}
 }
 
+func (f Folder) pathOf(key Key) string { return filepath.Join(f.Path, key.fileName()) }
+
+// plant makes a sealed entry with any contents.
+func plant(t *testing.T, f Folder, key Key, contents []byte) {
+	t.Helper()
+	check(t, f.replace(key, func(w io.Writer) error {
+		_, err := w.Write(contents)
+		return err
+	}))
+}
+
 func sampleCode(function uint32) *abi.Code {
 	return &abi.Code{Bytes: []byte{1, 2, byte(function)}, FrameSize: 8, Calls: []abi.DirectCall{{At: 1, Func: function}}}
 }
@@ -108,7 +119,7 @@ func TestDamageIsNoticedAndRepaired(t *testing.T) {
 		flipped := slices.Clone(intact)
 		flipped[i] ^= 1 << (i % 8)
 		for _, damaged := range [][]byte{flipped, intact[:i]} {
-			check(t, os.WriteFile(f.pathOf(key), damaged, 0o600))
+			plant(t, f, key, damaged)
 			if len(held(t, f, key)) > 1 {
 				t.Errorf("damage at %d went unnoticed", i)
 			}
@@ -120,23 +131,22 @@ func TestDamageIsNoticedAndRepaired(t *testing.T) {
 	}
 }
 
-func TestEntriesArePrivate(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("there are no permission bits")
-	}
+func TestOnlySealedEntriesAreRead(t *testing.T) {
 	f, key := Folder{Path: filepath.Join(t.TempDir(), "new")}, Key{1}
 	check(t, save(f, key, 1))
-	for _, path := range []string{f.Path, f.pathOf(key)} {
-		if mode := must(os.Stat(path)).Mode(); mode.Perm()&0o077 != 0 {
-			t.Errorf("%s has mode %v", path, mode)
+	modes := []os.FileMode{0o600, 0o666}
+	if runtime.GOOS != "windows" {
+		modes = append(modes, 0o400, 0o700, 0o520, 0o555)
+		if mode := must(os.Stat(f.Path)).Mode(); mode.Perm()&0o077 != 0 {
+			t.Errorf("the folder has mode %v", mode)
 		}
 	}
-	check(t, os.Chmod(f.pathOf(key), 0o620))
-	wantHeld(t, f, key)
-	check(t, os.Chmod(f.pathOf(key), 0o600))
-	moved := filepath.Join(f.Path, "moved")
-	check(t, errors.Join(os.Rename(f.pathOf(key), moved), os.Symlink(moved, f.pathOf(key))))
-	wantHeld(t, f, key)
+	for _, mode := range modes {
+		check(t, os.Chmod(f.pathOf(key), mode))
+		wantHeld(t, f, key)
+	}
+	check(t, os.Chmod(f.pathOf(key), sealedMode))
+	wantHeld(t, f, key, 1)
 }
 
 func TestFailedWriteLeavesTheOldEntry(t *testing.T) {
@@ -162,8 +172,9 @@ func TestWritersAtOnce(t *testing.T) {
 	for function := range uint32(8) {
 		writers.Go(func() {
 			for range 20 {
-				// Windows refuses to replace a file that is open.
-				if err := save(f, key, function); err != nil && runtime.GOOS != "windows" || !slices.Contains(held(t, f, key), 9) {
+				// On Windows an entry is missing while it is replaced, so it need only be intact.
+				err := save(f, key, function)
+				if functions := held(t, f, key); runtime.GOOS != "windows" && (err != nil || !slices.Contains(functions, 9)) {
 					t.Errorf("the first function is lost, or: %v", err)
 				}
 			}

@@ -6,7 +6,11 @@
 //
 // Only the index is read at first, and each record when its function is wanted. A file
 // is never changed: a new one is renamed over it. Whatever is missing, damaged or not
-// private to the user counts as absent.
+// sealed counts as absent.
+//
+// Entries are executed, and a guest may have the folder in a writable mount. A file is
+// therefore sealed by a mode that WASI can neither give a file nor write through. A guest
+// can still move sealed files about, but each holds its own key.
 //
 // key.go names entries, record.go encodes code, and folder.go owns the files.
 package cache

@@ -2,8 +2,10 @@ package cache
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -32,22 +34,43 @@ type Folder struct {
 
 func (f Folder) limit() int64 { return cmp.Or(f.Limit, DefaultLimit) }
 
-func (f Folder) pathOf(key Key) string {
-	return filepath.Join(f.Path, hex.EncodeToString(key[:])+entrySuffix)
+func (k Key) fileName() string { return hex.EncodeToString(k[:]) + entrySuffix }
+
+func partialName() string { return rand.Text() + partialSuffix }
+
+// root opens the folder. The suffix refuses a pipe, which opening would wait for. Unlike
+// others, the files of an os.Root can be replaced on Windows while they are open.
+func (f Folder) root() (*os.Root, error) { return os.OpenRoot(f.Path + "/.") }
+
+// sealedInfo fails for a file that a guest or another user could have written.
+func sealedInfo(file *os.File) (fs.FileInfo, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !isSealed(info) {
+		return nil, fmt.Errorf("%s must be this user's and have mode %#o, but has %#o: check the umask, or use a file system that keeps modes",
+			filepath.Clean(file.Name()), sealedMode, info.Mode().Perm())
+	}
+	return info, nil
 }
 
-// open refuses a file that another user could have written, since it will be executed.
 func (f Folder) open(key Key) (file *os.File, size int64, err error) {
-	if file, err = os.OpenFile(f.pathOf(key), os.O_RDONLY|cautiousOpen, 0); err != nil {
+	root, err := f.root()
+	if err != nil {
 		return nil, 0, err
 	}
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || !isPrivate(info) {
+	defer root.Close()
+	if file, err = root.OpenFile(key.fileName(), os.O_RDONLY|cautiousOpen, 0); err != nil {
+		return nil, 0, err
+	}
+	info, err := sealedInfo(file)
+	if err != nil {
 		file.Close()
-		return nil, 0, cmp.Or(err, fs.ErrPermission)
+		return nil, 0, err
 	}
 	if now := time.Now(); now.Sub(info.ModTime()) > grain {
-		_ = os.Chtimes(file.Name(), now, now) // or it is evicted sooner
+		_ = root.Chtimes(key.fileName(), now, now) // or it is evicted sooner
 	}
 	return file, info.Size(), nil
 }
@@ -58,17 +81,28 @@ func (f Folder) replace(key Key, write func(io.Writer) error) error {
 	if err := os.MkdirAll(f.Path, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(f.Path, "*"+partialSuffix)
+	root, err := f.root()
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(write(file), file.Close()); err == nil {
-		err = os.Rename(file.Name(), f.pathOf(key))
+	defer root.Close()
+	// The file is sealed from the start. Sealing it later would leave a guest time to open it.
+	partial := partialName()
+	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, sealedMode)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Path, err)
+	}
+	if _, err = sealedInfo(file); err == nil {
+		err = write(file)
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		makeWay(root, key.fileName())
+		err = root.Rename(partial, key.fileName())
 	}
 	if err != nil {
-		os.Remove(file.Name())
+		root.Remove(partial)
 	}
-	f.evict(filepath.Base(f.pathOf(key)))
+	f.evict(key.fileName())
 	return err
 }
 

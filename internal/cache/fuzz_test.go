@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-// seal makes the checksums of an entry's index and records right, as far as the file holds
+// mend makes the checksums of an entry's index and records right, as far as the file holds
 // them, so that damage reaches the code behind the checks.
-func seal(file []byte) {
+func mend(file []byte) {
 	h := make([]header, 1)
 	rest := file[copy(bytesOf(h), file):]
 	index := make([]location, min(int(h[0].count&0xffff), len(rest)/len(bytesOf(make([]location, 1)))))
@@ -46,11 +46,11 @@ func FuzzEntry(f *testing.F) {
 		copy(file[len(bytesOf(make([]header, 1))):], bytesOf([]location{l}))
 		f.Add(file, true)
 	}
-	f.Fuzz(func(t *testing.T, file []byte, sealed bool) {
-		if file = slices.Clone(file); sealed {
-			seal(file)
+	f.Fuzz(func(t *testing.T, file []byte, mended bool) {
+		if file = slices.Clone(file); mended {
+			mend(file)
 		}
-		check(t, os.WriteFile(folder.pathOf(key), file, 0o600))
+		plant(t, folder, key, file)
 		allocated := allocatedBy(func() {
 			e := folder.Open(key)
 			defer e.Close()
