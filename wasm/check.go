@@ -47,12 +47,27 @@ func (c *checker) body(index uint32) {
 	f.Summary = c.summary
 }
 
-// constExpr validates the constant expression that r holds.
+// constExpr validates the constant expression that r starts with.
 func (c *checker) constExpr(r Reader, want ValType) {
 	c.begin(r, BlockResult(want))
 	for c.err == nil && len(c.frames) > 0 && c.next() {
 		c.requireConstant()
 		c.step()
+	}
+}
+
+// plainlyValid accepts c.in as a whole constant expression if typing it would change
+// nothing. A module may have millions of offsets and elements of these kinds.
+func (c *checker) plainlyValid(want ValType) bool {
+	switch in := &c.in; {
+	case in.Op == I32Const:
+		return want == I32
+	case !c.used.Has(FeatureReferenceTypes):
+		return false
+	case in.Op == RefNull:
+		return want == in.Type
+	default:
+		return in.Op == RefFunc && want == FuncRef && in.Index < uint32(len(c.m.Funcs)) && c.m.Funcs[in.Index].Referenced
 	}
 }
 
@@ -112,7 +127,7 @@ func (c *checker) step() {
 	} else {
 		typingRules[c.in.Op](c)
 	}
-	if len(c.stack)-len(c.frames) > MaxStackHeight {
+	if marks := 1 + len(c.frames); len(c.stack)-marks > MaxStackHeight {
 		c.fail(TooLarge, "too many operands on the stack: the limit is %d", MaxStackHeight)
 	}
 }

@@ -1,10 +1,5 @@
 package wasm
 
-import (
-	"bytes"
-	"encoding/binary"
-)
-
 // Decode decodes and validates a module that may use the given features, usually
 // [AllFeatures]. The module aliases data, which must not change afterwards.
 //
@@ -63,53 +58,6 @@ type decoder struct {
 func (d *decoder) validating(pos int) bool {
 	d.check.at = pos
 	return d.err == nil && d.check.err == nil
-}
-
-const (
-	magic      = "\x00asm"
-	headerSize = 8
-)
-
-// lookalikes are files that are often given in place of a module, by their first bytes.
-var lookalikes = [...]struct{ prefix, what string }{
-	{"\x1f\x8b", "gzip-compressed; decompress it first"},
-	{"\x28\xb5\x2f\xfd", "zstd-compressed; decompress it first"},
-	{"PK\x03\x04", "a zip archive; extract the module first"},
-	{"\x7fELF", "a native executable; build it for WebAssembly"},
-	{"version https://git-lfs", "a Git LFS pointer; run git lfs pull to get the module"},
-	{"<", "HTML or XML; a download may have saved a web page in place of the module"},
-	{"(", "text; parse it as the WebAssembly text format first"},
-	{";;", "text; parse it as the WebAssembly text format first"},
-}
-
-func describeNonModule(data []byte) string {
-	text := bytes.TrimLeft(data[:min(len(data), 1024)], "\ufeff \t\r\n")
-	for _, l := range lookalikes {
-		if bytes.HasPrefix(text, []byte(l.prefix)) {
-			return "the file is " + l.what
-		}
-	}
-	return "the file is not a WebAssembly module"
-}
-
-func (d *decoder) header() {
-	const componentLayer = 1
-	switch data := d.code; {
-	case len(data) == 0:
-		d.fail(Malformed, 0, "unexpected end: the file is empty")
-	case !bytes.HasPrefix([]byte(magic), data[:min(len(data), len(magic))]):
-		d.fail(Malformed, 0, "magic header not detected: %s", describeNonModule(data))
-	case len(data) < headerSize:
-		d.fail(Malformed, len(data), "unexpected end: the file stops inside its header")
-	case binary.LittleEndian.Uint16(data[6:]) == componentLayer:
-		d.fail(Malformed, 4, "unknown binary version: the file is a component, and only core modules are supported; build for WASI preview 1")
-	case binary.LittleEndian.Uint32(data[4:]) != 1:
-		d.fail(Malformed, 4, "unknown binary version %d", binary.LittleEndian.Uint32(data[4:]))
-	case len(data) > MaxModuleSize:
-		d.fail(TooLarge, 0, "the module has %d bytes, and the limit is %d", len(data), MaxModuleSize)
-	default:
-		d.pos = headerSize
-	}
 }
 
 // sectionKinds is indexed by section ID. Custom sections, of order 0, may be anywhere.

@@ -88,16 +88,19 @@ func (d *decoder) global() Global {
 
 func (d *decoder) constExpr(want ValType) ConstExpr {
 	start := d.pos
-	// A module may have 100,000 segments, each at a plain offset.
-	if want == I32 && d.peek() == byte(I32Const.Info().Code) && d.Next(&d.check.in) && d.accept(byte(End.Info().Code)) {
+	if d.Next(&d.check.in) && d.accept(byte(End.Info().Code)) && d.check.plainlyValid(want) {
 		return d.code[start:d.pos:d.pos]
 	}
 	if d.err == nil {
 		d.pos = start
 	}
-	d.skipExpr(&d.check.in)
 	if d.validating(start) {
-		d.check.constExpr(Reader{code: d.code[:d.pos], pos: start}, want)
+		d.check.constExpr(d.Reader, want)
+	}
+	if d.validating(start) {
+		d.pos = d.check.r.pos
+	} else {
+		d.skipExpr(&d.check.in)
 	}
 	return d.code[start:d.pos:d.pos]
 }

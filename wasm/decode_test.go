@@ -80,7 +80,7 @@ func TestMalformed(t *testing.T) {
 		"gzip":                            "\x1f\x8b\x08\x00",
 		"HTML":                            "\ufeff\r\n<!DOCTYPE html>",
 		"Git LFS pointer":                 "version https://git-lfs.github.com/spec/v1\n",
-		"is a component":                  "\x00asm\x0d\x00\x01\x00",
+		"a WebAssembly component":         "\x00asm\x0d\x00\x01\x00",
 		"unknown binary version 2":        "\x00asm\x02\x00\x00\x00",
 		"at 0x8: malformed section id":    header + "\x0e\x00",
 		"out of order":                    header + section(3, "\x00") + section(1, "\x00"),
@@ -116,6 +116,7 @@ func TestLimits(t *testing.T) {
 		t.Run(want, func(t *testing.T) { refused(t, data, wasm.AllFeatures, wasm.TooLarge, want) })
 	}
 	decode(t, subtypeChain(wasm.MaxSubtypeDepth))
+	decode(t, functions(voidType, 1, "\x00"+strings.Repeat("\x41\x00", wasm.MaxStackHeight)+"\x00\x0b"))
 	decode(t, functions(voidType, 1, "\x00"+strings.Repeat("\x02\x40", wasm.MaxNesting)+strings.Repeat("\x0b", wasm.MaxNesting+1)))
 }
 

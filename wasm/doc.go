@@ -9,7 +9,7 @@
 // instruction with a fixed signature needs a constant and a row, and nothing else.
 //
 //	types.go, registry.go, subtype.go   types, and their identity across modules
-//	decode*.go                          the binary format
+//	header.go, decode*.go               the binary format
 //	validate.go, validate_bodies.go     the module's rules, and the parallel driver
 //	check*.go                           typing of instructions
 //	limits.go                           what is refused as too large

@@ -86,7 +86,7 @@ func TestDWARFIsReadOnDemand(t *testing.T) {
 		contents := slices.Concat([]byte{byte(len(name))}, []byte(name), bytes.Repeat([]byte{7}, size))
 		return append(binary.AppendUvarint([]byte{0}, uint64(len(contents))), contents...)
 	}
-	module := slices.Concat([]byte(wasmMagic+"\x01\x00\x00\x00"), custom("first", 10_000), custom(".debug_info", largeFile),
+	module := slices.Concat([]byte("\x00asm\x01\x00\x00\x00"), custom("first", 10_000), custom(".debug_info", largeFile),
 		custom(".debug_abbrev", 10), custom(".debug_line", 10_000), custom("last", 10_000))
 	path := filepath.Join(t.TempDir(), "large.wasm")
 	if err := os.WriteFile(path, module, 0o644); err != nil {

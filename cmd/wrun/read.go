@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/wasm"
+	"github.com/wrun-project/wrun/wasm/text"
 )
 
 const (
@@ -24,22 +26,44 @@ func readFile(path string) (content []byte, readDWARF func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	info, err := file.Stat()
-	if err == nil && info.Mode().IsRegular() && info.Size() >= largeFile && info.Size() <= wasm.MaxModuleSize {
-		return readSections(file, int(info.Size()))
+	head, size, err := readHead(file)
+	if err == nil && size >= largeFile {
+		return readSections(file, size)
 	}
 	defer file.Close()
 	if err != nil {
 		return nil, nil, err
 	}
 	// A path may name an endless device or pipe.
-	if size := info.Size(); size <= wasm.MaxModuleSize {
-		content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		if _, err := content.ReadFrom(io.LimitReader(file, wasm.MaxModuleSize+1)); err != nil || content.Len() <= wasm.MaxModuleSize {
-			return content.Bytes(), nil, err
-		}
+	buffer := bytes.NewBuffer(slices.Grow(head, size+bytes.MinRead))
+	if _, err = buffer.ReadFrom(io.LimitReader(file, wasm.MaxModuleSize)); buffer.Len() > wasm.MaxModuleSize {
+		err = tooLarge(file)
 	}
-	return nil, nil, fmt.Errorf("%s: the file is larger than the limit of %s", path, formatSize(wasm.MaxModuleSize))
+	return buffer.Bytes(), nil, err
+}
+
+// readHead refuses a file by its first bytes or its size, before the rest costs anything.
+// The size is zero unless the file is a regular one.
+func readHead(file *os.File) (head []byte, size int, err error) {
+	const headSize = 512
+	if head, err = io.ReadAll(io.LimitReader(file, headSize)); err != nil {
+		return nil, 0, err
+	}
+	if mistake := wasm.Mistaken(head); mistake != "" && !text.IsText(head) {
+		return nil, 0, fmt.Errorf("%s: %s", file.Name(), mistake)
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		return head, 0, err
+	case info.Size() > wasm.MaxModuleSize:
+		return nil, 0, tooLarge(file)
+	}
+	return head, int(info.Size()), nil
+}
+
+func tooLarge(file *os.File) error {
+	return fmt.Errorf("%s: the file is larger than the limit of %s", file.Name(), formatSize(wasm.MaxModuleSize))
 }
 
 // readSections leaves the file open if it skips any.

@@ -184,9 +184,17 @@ func TestDeepNesting(t *testing.T) {
 	}
 }
 
+func TestNestingIsLimited(t *testing.T) {
+	src := "(func" + strings.Repeat("(nop", text.MaxNesting+1) + strings.Repeat(")", text.MaxNesting+2)
+	_, _, err := text.Compile("a.wat", []byte(src))
+	if want := "a.wat:1:4000007: too many nested instructions: the limit is 1000000"; fmt.Sprint(err) != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestIsText(t *testing.T) {
 	for src, want := range map[string]bool{
-		"(module)": true, "\ufeff\r\n ;; a": true, "(; a ;)": true,
+		"(module)": true, "\ufeff\r\n ;; a": true, "(; a ;)": true, "\n\n": true,
 		"": false, "\x00asm": false, "<html>": false, "version https://git-lfs": false,
 	} {
 		if got := text.IsText([]byte(src)); got != want {

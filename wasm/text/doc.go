@@ -8,7 +8,7 @@
 //
 // There is no syntax tree. A first pass gives every field its index, so that
 // names may be used before they are defined, and a second encodes as it parses.
-// Nothing recurses on the input, so only [MaxSourceSize] limits nesting.
+// Nothing recurses on the input, so nesting up to [MaxNesting] needs no stack.
 //
 //	lexer.go, strings.go, numbers.go    tokens and literals
 //	cursor.go                           what the grammars below share

@@ -159,6 +159,9 @@ func (p *parser) open(f *frame, folded, isBlock bool) {
 		p.release(f)
 		p.pushLabel(f.label)
 	}
+	if len(p.frames) > MaxNesting {
+		p.fail(f.offset, "too many nested instructions: the limit is %d", MaxNesting)
+	}
 	p.frames = append(p.frames, *f)
 }
 

@@ -9,8 +9,11 @@ import (
 	"unicode/utf8"
 )
 
-// MaxSourceSize is the length of the longest text that is accepted, in bytes.
-const MaxSourceSize = 1<<31 - 1
+// The limits of a text. Those of package wasm apply to the binary that it becomes.
+const (
+	MaxSourceSize = 1<<31 - 1 // bytes
+	MaxNesting    = 1_000_000 // open blocks and folded instructions
+)
 
 const byteOrderMark = "\xef\xbb\xbf"
 
@@ -95,9 +98,12 @@ func (m *SourceMap) Position(offset int) Position {
 	return m.source.position(int(m.marks[max(after-1, 0)].text))
 }
 
-// IsText reports whether src starts as the text format does: with a
-// parenthesis or a comment, after any byte order mark and white space.
-func IsText(src []byte) bool {
-	src = bytes.TrimLeft(bytes.TrimPrefix(src, []byte(byteOrderMark)), " \t\r\n")
-	return bytes.HasPrefix(src, []byte("(")) || bytes.HasPrefix(src, []byte(";;"))
+// IsText reports whether a file with these first bytes may be in the text format: after
+// any byte order mark and white space, it has a parenthesis, a comment or nothing yet.
+func IsText(head []byte) bool {
+	rest := bytes.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)), " \t\r\n")
+	if len(rest) == 0 {
+		return len(head) > 0
+	}
+	return rest[0] == '(' || rest[0] == ';'
 }
