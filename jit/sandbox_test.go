@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,6 +52,15 @@ func TestContextStopsCallsWithoutGoPreemption(t *testing.T) {
 			t.Errorf("%s: %v\n%s", setting, err, out)
 		}
 	}
+}
+
+func TestContextStopsInitializers(t *testing.T) {
+	module := compile(t, `(module (type $bytes (array i8)) (table 1 anyref)`+
+		strings.Repeat(`(elem (i32.const 0) anyref (array.new_default $bytes (i32.const 4_000_000)))`, 10_000)+`)`)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	_, err := module.Instantiate(ctx, nil)
+	wantIs(t, err, context.DeadlineExceeded)
 }
 
 func TestOuterContextStopsANestedCall(t *testing.T) {

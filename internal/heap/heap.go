@@ -104,12 +104,12 @@ func (h *Heap) makeRoom(size, capacity uint64) error {
 	if size > capacity {
 		return ErrFull
 	}
-	if !native.Host().Signals {
+	if !native.Host().Signals || h.collect(capacity) != nil {
 		// Address space may be short, or be charged for as memory. What is live is at most what is used.
 		capacity = min(capacity, max(smallWindow, 2*h.used()+size))
-	}
-	if err := h.collect(capacity); err != nil {
-		return err
+		if err := h.collect(capacity); err != nil {
+			return err
+		}
 	}
 	live, previous := h.used(), h.window
 	if live+size > capacity {

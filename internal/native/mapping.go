@@ -114,6 +114,18 @@ func NewSpace(size uint64) (Space, error) {
 	return Space{r}, nil
 }
 
+// CheckGoHeap fails if Go's heap might be unable to grow by size bytes, which would end the process.
+func CheckGoHeap(size uint64) error {
+	if host.Reserves { // otherwise reserve asks for it
+		size += headroom
+	}
+	space, err := NewSpace(size)
+	if err == nil {
+		space.Free()
+	}
+	return err
+}
+
 // Start returns the address of the first byte.
 func (s Space) Start() Address { return s.start }
 

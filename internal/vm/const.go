@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 
@@ -11,10 +12,14 @@ import (
 
 // evaluate runs a constant expression. It may collect, so the result must be stored
 // in a root before anything else is allocated.
-func (s *store) evaluate(i *Instance, expr wasm.ConstExpr) (operand, error) {
+func (s *store) evaluate(ctx context.Context, i *Instance, expr wasm.ConstExpr) (operand, error) {
 	defer s.dropOperands()
 	var in wasm.Instr
 	for r := wasm.NewReader(expr); r.Next(&in) && in.Op != wasm.End; {
+		// A few bytes can fill a large array or table, and a module can do so endlessly.
+		if err := ctx.Err(); err != nil {
+			return operand{}, stopped(err)
+		}
 		result, err := s.step(i, &in)
 		if err != nil {
 			return operand{}, err

@@ -40,14 +40,20 @@ type LimitError struct {
 	Limit    uint64
 }
 
+// mappings is the Resource of whatever the system refuses to map. It does not say why.
+const mappings = "memory mappings in the process"
+
 func (e *LimitError) Error() string {
+	if e.Resource == mappings {
+		return fmt.Sprintf("limit exceeded: the process is out of memory or address space, or has %d memory mappings", e.Limit)
+	}
 	return fmt.Sprintf("limit exceeded: at most %d %s", e.Limit, e.Resource)
 }
 
 // asLimit reports a lack of address space as the limit that it is.
 func asLimit(err error) error {
 	if errors.Is(err, native.ErrAddressSpace) {
-		return &LimitError{"memory mappings in the process, fewer if address space runs out", native.MaxMappings}
+		return &LimitError{mappings, native.MaxMappings}
 	}
 	return err
 }

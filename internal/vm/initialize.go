@@ -9,10 +9,10 @@ import (
 
 // initialize evaluates a new instance's globals, tables and segments, in the order
 // that the specification gives. What precedes a trap stays done.
-func (s *store) initialize(i *Instance) error {
+func (s *store) initialize(ctx context.Context, i *Instance) error {
 	w := i.module.wasm
 	for n := w.ImportedGlobals; int(n) < len(w.Globals); n++ {
-		value, err := s.evaluate(i, w.Globals[n].Init)
+		value, err := s.evaluate(ctx, i, w.Globals[n].Init)
 		if err != nil {
 			return err
 		}
@@ -20,22 +20,22 @@ func (s *store) initialize(i *Instance) error {
 	}
 	for n := range w.Tables {
 		if init := w.Tables[n].Init; init != nil {
-			value, err := s.evaluate(i, init)
+			value, err := s.evaluate(ctx, i, init)
 			if err != nil {
 				return err
 			}
 			fill(i.tables[n].elements, value.low)
 		}
 	}
-	for _, step := range [...]func(*store, *Instance) error{(*store).keepElements, (*store).applyElements, (*store).applyData} {
-		if err := step(s, i); err != nil {
+	for _, step := range [...]func(*store, context.Context, *Instance) error{(*store).keepElements, (*store).applyElements, (*store).applyData} {
+		if err := step(s, ctx, i); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *store) keepElements(i *Instance) error {
+func (s *store) keepElements(ctx context.Context, i *Instance) error {
 	for n := range i.module.wasm.Elements {
 		e := &i.module.wasm.Elements[n]
 		if e.Mode != wasm.Passive {
@@ -45,20 +45,20 @@ func (s *store) keepElements(i *Instance) error {
 			i.segments = map[uint32][]uint64{}
 		}
 		i.segments[uint32(n)] = make([]uint64, e.Len())
-		if err := s.evaluateItems(i, e, i.segments[uint32(n)]); err != nil {
+		if err := s.evaluateItems(ctx, i, e, i.segments[uint32(n)]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *store) applyElements(i *Instance) error {
+func (s *store) applyElements(ctx context.Context, i *Instance) error {
 	for n := range i.module.wasm.Elements {
 		e := &i.module.wasm.Elements[n]
 		if e.Mode != wasm.Active || i.tables[e.Table] == nil {
 			continue
 		}
-		offset, err := s.evaluate(i, e.Offset)
+		offset, err := s.evaluate(ctx, i, e.Offset)
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (s *store) applyElements(i *Instance) error {
 		if !inBounds(offset.low, uint64(e.Len()), uint64(len(elements))) {
 			return &Trap{Kind: abi.TrapTableBounds}
 		}
-		if err := s.evaluateItems(i, e, elements[offset.low:]); err != nil {
+		if err := s.evaluateItems(ctx, i, e, elements[offset.low:]); err != nil {
 			return err
 		}
 	}
@@ -74,12 +74,12 @@ func (s *store) applyElements(i *Instance) error {
 }
 
 // evaluateItems writes a segment's items to words that are roots.
-func (s *store) evaluateItems(i *Instance, e *wasm.Element, words []uint64) error {
+func (s *store) evaluateItems(ctx context.Context, i *Instance, e *wasm.Element, words []uint64) error {
 	for n, f := range e.Funcs {
 		words[n] = i.funcRef(f)
 	}
 	for n, expr := range e.Exprs {
-		item, err := s.evaluate(i, expr)
+		item, err := s.evaluate(ctx, i, expr)
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (s *store) evaluateItems(i *Instance, e *wasm.Element, words []uint64) erro
 	return nil
 }
 
-func (s *store) applyData(i *Instance) error {
+func (s *store) applyData(ctx context.Context, i *Instance) error {
 	for n := range i.module.wasm.Datas {
 		d := &i.module.wasm.Datas[n]
 		if d.Mode != wasm.Active || d.Memory == 0 && i.hasData {
@@ -96,7 +96,7 @@ func (s *store) applyData(i *Instance) error {
 		}
 		offset, constant := d.Offset.Integer()
 		if !constant {
-			value, err := s.evaluate(i, d.Offset)
+			value, err := s.evaluate(ctx, i, d.Offset)
 			if err != nil {
 				return err
 			}

@@ -33,8 +33,9 @@ func (l Limits) withDefaults() Limits {
 // budget counts the bytes that an instance, or a host's memory or table, has taken.
 type budget struct {
 	Limits
-	used atomic.Uint64 // by memories and tables
-	heap atomic.Uint64
+	used     atomic.Uint64 // by memories and tables
+	heap     atomic.Uint64
+	elements atomic.Uint64 // in all tables
 }
 
 func defaultBudget() *budget { return &budget{Limits: Limits{}.withDefaults()} }

@@ -104,6 +104,10 @@ func (t *Table) grow(count, init uint64) (old uint64, err error) {
 	if err := t.budget.charge(8 * count); err != nil {
 		return 0, err
 	}
+	if err := t.checkRoom(count); err != nil {
+		t.budget.refund(8 * count)
+		return 0, asLimit(err)
+	}
 	if old == 0 {
 		// Unlike append, make leaves the pages of a large table untouched.
 		t.elements = make([]uint64, count)
@@ -116,6 +120,19 @@ func (t *Table) grow(count, init uint64) (old uint64, err error) {
 	t.descriptor = abi.Table{Elements: native.SliceAddress(t.elements), Length: old + count}
 	t.length.Store(old + count)
 	return old, nil
+}
+
+// checkRoom keeps large tables from exhausting a process whose memory is limited.
+func (t *Table) checkRoom(added uint64) error {
+	const trivial = 1 << 20 // elements in all of an instance's tables
+	length := uint64(len(t.elements)) + added
+	if t.budget.elements.Load()+added > trivial && length > uint64(cap(t.elements)) {
+		if err := native.CheckGoHeap(8 * (length + length/4)); err != nil {
+			return err
+		}
+	}
+	t.budget.elements.Add(added)
+	return nil
 }
 
 func (t *Table) visitRefs(visit func(*uint64)) {
