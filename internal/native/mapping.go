@@ -59,7 +59,7 @@ type reservation struct {
 // reserve finds size bytes whose byte at offset lies on a multiple of alignment.
 func reserve(size, offset, alignment uint64, mappings int64) (reservation, error) {
 	r := reservation{size: size, mappings: mappings}
-	if !r.charge(1) || !host.Reserves && !hasRoom(size+alignment+headroom) {
+	if !r.charge(1) || !host.Reserves && !hasRoom(size+max(alignment, headroom)) {
 		r.charge(-1)
 		return reservation{}, ErrAddressSpace
 	}
