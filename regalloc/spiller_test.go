@@ -30,13 +30,6 @@ func (s *spy) Attach(selector *backend.Selector, assembler *backend.Assembler) *
 	return s.Target.Attach(selector, assembler)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // traffic compiles a function, and lists each block's calls and uses of the frame.
 func traffic(m *wasm.Module, index uint32, off mechanism.Set) string {
 	var f ssa.Func
@@ -44,7 +37,7 @@ func traffic(m *wasm.Module, index uint32, off mechanism.Set) string {
 	new(ssa.Promoter).Run(&f)
 	new(egraph.Optimizer).Run(&f, 0, nil)
 	target := &spy{Target: amd64.New(amd64.V3)}
-	must(backend.NewGenerator(target).Run(&f, backend.Options{Check: true, Off: off}))
+	testkit.Must(backend.NewGenerator(target).Run(&f, backend.Options{Check: true, Off: off}))
 
 	listing := fmt.Sprintf("  frame of %d bytes\n", target.f.FrameSize)
 	for _, b := range f.Flow.Order {
@@ -85,14 +78,14 @@ func blockTraffic(f *mir.Func, block mir.Block) (events []string) {
 // The script's assertions run in package difftest, in every configuration.
 func TestSpiller(t *testing.T) {
 	const script, expected = "testdata/spiller.wast", "testdata/spiller.txt"
-	binary, _, err := must(text.ParseScript(script, must(os.ReadFile(script))))[0].Module.Compile()
+	binary, _, err := testkit.Must(text.ParseScript(script, testkit.Must(os.ReadFile(script))))[0].Module.Compile()
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, got := must(wasm.Decode(binary, wasm.AllFeatures)), ""
+	m, got := testkit.Must(wasm.Decode(binary, wasm.AllFeatures)), ""
 	for _, export := range m.Exports {
 		name, keep := strings.CutPrefix(export.Name, "keep-")
-		with, without := traffic(m, export.Index, 0), traffic(m, export.Index, must(mechanism.Parse([]string{name})))
+		with, without := traffic(m, export.Index, 0), traffic(m, export.Index, testkit.Must(mechanism.Parse([]string{name})))
 		if (with == without) != keep {
 			t.Errorf("%s with %s:\n%sand without:\n%s", export.Name, name, with, without)
 		}

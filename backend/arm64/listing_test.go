@@ -18,13 +18,6 @@ import (
 	"github.com/wrun-project/wrun/wasm/text"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // disassemble returns what GNU objdump makes of each instruction.
 func disassemble(t *testing.T, code []byte) (lines []string) {
 	objdump, err := exec.LookPath("aarch64-linux-gnu-objdump")
@@ -36,8 +29,8 @@ func disassemble(t *testing.T, code []byte) (lines []string) {
 		report("%v: it is in Debian's binutils-aarch64-linux-gnu", err)
 	}
 	path := filepath.Join(t.TempDir(), "code")
-	must(0, os.WriteFile(path, code, 0o600))
-	out := must(exec.Command(objdump, "-Dz", "-b", "binary", "-m", "aarch64", "--no-show-raw-insn", path).Output())
+	testkit.Must(0, os.WriteFile(path, code, 0o600))
+	out := testkit.Must(exec.Command(objdump, "-Dz", "-b", "binary", "-m", "aarch64", "--no-show-raw-insn", path).Output())
 	for line := range strings.Lines(string(out)) {
 		if _, instruction, ok := strings.Cut(line, ":\t"); ok {
 			instruction, _, _ = strings.Cut(instruction, "//")
@@ -72,7 +65,7 @@ func outline(lines []string) string {
 
 // outlines compiles a module, and returns a line for each exported function.
 func outlines(t *testing.T, binary []byte, options compiler.Options) (lines []string) {
-	m := must(wasm.Decode(binary, wasm.AllFeatures))
+	m := testkit.Must(wasm.Decode(binary, wasm.AllFeatures))
 	var code []byte
 	options.Target, options.Verify = "arm64", true
 	options.ObserveCode = func(_ *ssa.Func, function *abi.Code, listing *backend.Listing) {
@@ -82,11 +75,11 @@ func outlines(t *testing.T, binary []byte, options compiler.Options) (lines []st
 			}
 		}
 	}
-	c := must(compiler.New(m, abi.NewLayout(m), options))
+	c := testkit.Must(compiler.New(m, abi.NewLayout(m), options))
 	var names []string
 	for _, export := range m.Exports {
 		if !strings.HasPrefix(export.Name, "sweep") {
-			must(c.Function(export.Index))
+			testkit.Must(c.Function(export.Index))
 			names = append(names, export.Name)
 		}
 	}
@@ -122,7 +115,7 @@ func everyInstruction() []byte {
 		source += fmt.Sprintf(" %s %s)", op, immediate)
 	}
 	binary, _, err := text.Compile("instructions.wat", []byte(source+")"))
-	return must(binary, err)
+	return testkit.Must(binary, err)
 }
 
 // trapFrame is the frame and the call that a trap adds to an instruction.
@@ -145,12 +138,12 @@ func TestEveryInstruction(t *testing.T) {
 // The script's assertions run in package difftest, in every configuration.
 func TestSelection(t *testing.T) {
 	const script = "testdata/selection.wast"
-	binary, _, err := must(text.ParseScript(script, must(os.ReadFile(script))))[0].Module.Compile()
-	expect(t, "testdata/selection.txt", outlines(t, must(binary, err), compiler.Options{}))
+	binary, _, err := testkit.Must(text.ParseScript(script, testkit.Must(os.ReadFile(script))))[0].Module.Compile()
+	expect(t, "testdata/selection.txt", outlines(t, testkit.Must(binary, err), compiler.Options{}))
 }
 
 func TestCalls(t *testing.T) {
 	const source = "testdata/calls.wat"
-	binary, _, err := text.Compile(source, must(os.ReadFile(source)))
-	expect(t, "testdata/calls.txt", outlines(t, must(binary, err), compiler.Options{Disable: []string{"inline"}}))
+	binary, _, err := text.Compile(source, testkit.Must(os.ReadFile(source)))
+	expect(t, "testdata/calls.txt", outlines(t, testkit.Must(binary, err), compiler.Options{Disable: []string{"inline"}}))
 }

@@ -8,12 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 func useNewCache(t *testing.T) (entries func() []string) {
 	folder := t.TempDir()
 	t.Setenv("WRUN_CACHE_DIR", folder)
-	return func() []string { return must(filepath.Glob(filepath.Join(folder, "*"))) }
+	return func() []string { return testkit.Must(filepath.Glob(filepath.Join(folder, "*"))) }
 }
 
 func TestTiersAndCache(t *testing.T) {
@@ -46,7 +48,7 @@ func TestTiersAndCache(t *testing.T) {
 }
 
 func TestCacheThatCannotBeWritten(t *testing.T) {
-	t.Setenv("WRUN_CACHE_DIR", must(os.Executable()))
+	t.Setenv("WRUN_CACHE_DIR", testkit.Must(os.Executable()))
 	expect(t, []expectation{
 		{"--tier optimized examples/hello.wat", 0, "Hello, world!\n", ""},
 		{"compile examples/hello.wat", 1, "", "wrun: examples/hello.wat: cannot write to the code cache: ..."},
@@ -69,12 +71,12 @@ func TestCachedCodeIsTheSameInEveryProcess(t *testing.T) {
 	}
 	entry := func(files ...string) []byte {
 		entries := useNewCache(t)
-		cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{"compile"}, files...)...)
+		cmd := exec.CommandContext(t.Context(), testkit.Must(os.Executable()), append([]string{"compile"}, files...)...)
 		cmd.Env = append(os.Environ(), beWrun+"=1")
 		if output, err := cmd.CombinedOutput(); err != nil || len(entries()) != 1 {
 			t.Fatalf("%v, with the entries %v: %s", err, entries(), output)
 		}
-		return must(os.ReadFile(entries()[0]))
+		return testkit.Must(os.ReadFile(entries()[0]))
 	}
 	if !bytes.Equal(entry("typed.wat"), entry("other.wat", "typed.wat")) {
 		t.Error("the entries differ")
@@ -92,8 +94,8 @@ func TestDWARFIsReadOnDemand(t *testing.T) {
 	if err := os.WriteFile(path, module, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	s := must(load(path))
-	m := must(s.decode())
+	s := testkit.Must(load(path))
+	m := testkit.Must(s.decode())
 	if len(m.Customs) != 5 || bytes.Count(m.Custom(".debug_info"), []byte{7}) > readAhead || slices.Contains(m.Custom("last"), 0) {
 		t.Error("all is to be read but the bulk of the DWARF")
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/goguest"
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 // A suiteCase is the optional JSON file beside one of wasi-testsuite's modules.
@@ -27,7 +28,7 @@ func TestWASITestsuite(t *testing.T) {
 	if checkout == "" {
 		t.Skip("set WRUN_WASI_TESTSUITE to a checkout of WebAssembly/wasi-testsuite, branch prod/testsuite-base")
 	}
-	modules := must(filepath.Glob(filepath.Join(checkout, "tests/*/testsuite/wasm32-wasip1/*.wasm")))
+	modules := testkit.Must(filepath.Glob(filepath.Join(checkout, "tests/*/testsuite/wasm32-wasip1/*.wasm")))
 	if len(modules) == 0 {
 		t.Fatalf("%s has no built tests: is it on the branch prod/testsuite-base?", checkout)
 	}
@@ -48,7 +49,7 @@ func readSuiteCase(t *testing.T, path string) (c suiteCase) {
 	if os.IsNotExist(err) {
 		return c
 	}
-	defer must(file, err).Close()
+	defer testkit.Must(file, err).Close()
 	decoder := json.NewDecoder(file)
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&c); err != nil {
@@ -80,7 +81,7 @@ func TestGoStandardLibrary(t *testing.T) {
 	}
 	for _, selection := range []string{"os", "io/fs", "time", "path/filepath", "-run Listen|Wasip1 net"} {
 		t.Run(selection, func(t *testing.T) {
-			wrun := fmt.Sprintf("%s --dir-ro / --dir /dev --dir %[2]s --env TMPDIR=%[2]s --env PWD --env PATH", must(os.Executable()), t.TempDir())
+			wrun := fmt.Sprintf("%s --dir-ro / --dir /dev --dir %[2]s --env TMPDIR=%[2]s --env PWD --env PATH", testkit.Must(os.Executable()), t.TempDir())
 			cmd := goguest.Command(t, append([]string{"test", "-count=1", "-v", "-exec", wrun}, strings.Fields(selection)...)...)
 			cmd.Env = append(cmd.Env, beWrun+"=1", "WRUN_VERIFY=0")
 			out, err := cmd.CombinedOutput()

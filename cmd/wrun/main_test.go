@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 const wasiImports = `
@@ -239,13 +241,6 @@ func TestParseInteger(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 const beWrun = "WRUN_TEST_BE_WRUN"
 
 // TestMain lets the test binary stand in for wrun, for what only a whole process shows.
@@ -253,7 +248,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(beWrun) != "" {
 		main()
 	}
-	cache := must(os.MkdirTemp("", "wrun-cache"))
+	cache := testkit.Must(os.MkdirTemp("", "wrun-cache"))
 	defer os.RemoveAll(cache)
 	os.Setenv("WRUN_CACHE_DIR", cache)
 	m.Run()

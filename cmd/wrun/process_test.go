@@ -15,14 +15,15 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/wrun-project/wrun/internal/goguest"
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 // start returns the process, and its standard output and error together.
 func start(t *testing.T, args ...string) (*exec.Cmd, io.ReadCloser) {
 	enterFixtures(t)
-	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{"--timeout", "1m"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), testkit.Must(os.Executable()), append([]string{"--timeout", "1m"}, args...)...)
 	cmd.Env = append(os.Environ(), beWrun+"=1", "WRUN_VERIFY=0")
-	output := must(cmd.StdoutPipe())
+	output := testkit.Must(cmd.StdoutPipe())
 	cmd.Stderr = cmd.Stdout
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -39,17 +40,17 @@ func wantSignal(t *testing.T, cmd *exec.Cmd, want syscall.Signal) {
 
 func TestCtrlC(t *testing.T) {
 	cmd, output := start(t, "spin.wat")
-	must(output.Read(make([]byte, 4)))
+	testkit.Must(output.Read(make([]byte, 4)))
 	cmd.Process.Signal(os.Interrupt)
 	wantSignal(t, cmd, syscall.SIGINT)
 }
 
 func TestCtrlCSavesTheProfile(t *testing.T) {
 	cmd, output := start(t, "--profile", "out", "spin.wat")
-	must(output.Read(make([]byte, 4)))
+	testkit.Must(output.Read(make([]byte, 4)))
 	cmd.Process.Signal(os.Interrupt)
 	wantSignal(t, cmd, syscall.SIGINT)
-	if _, err := profile.ParseData(must(os.ReadFile("out"))); err != nil {
+	if _, err := profile.ParseData(testkit.Must(os.ReadFile("out"))); err != nil {
 		t.Error(err)
 	}
 }
@@ -58,16 +59,16 @@ func TestPerfMap(t *testing.T) {
 	cmd, output := start(t, "--perf-map", "trap.wat")
 	path := fmt.Sprintf("/tmp/perf-%d.map", cmd.Process.Pid)
 	defer os.Remove(path)
-	must(io.ReadAll(output))
+	testkit.Must(io.ReadAll(output))
 	cmd.Wait()
-	if names := must(os.ReadFile(path)); !bytes.Contains(names, []byte("outer")) {
+	if names := testkit.Must(os.ReadFile(path)); !bytes.Contains(names, []byte("outer")) {
 		t.Errorf("the map is %q", names)
 	}
 }
 
 func TestClosedPipe(t *testing.T) {
 	cmd, output := start(t, "yes.wat")
-	must(output.Read(make([]byte, 4)))
+	testkit.Must(output.Read(make([]byte, 4)))
 	output.Close()
 	wantSignal(t, cmd, syscall.SIGPIPE)
 }
@@ -80,7 +81,7 @@ func serve(t *testing.T, module string) (*exec.Cmd, func() net.Conn) {
 		t.Fatal(err)
 	}
 	return cmd, func() net.Conn {
-		conn := must(net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)))
+		conn := testkit.Must(net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)))
 		t.Cleanup(func() { conn.Close() })
 		return conn
 	}
@@ -88,7 +89,7 @@ func serve(t *testing.T, module string) (*exec.Cmd, func() net.Conn) {
 
 func TestListen(t *testing.T) {
 	cmd, dial := serve(t, "server.wat")
-	if reply, err := string(must(io.ReadAll(dial()))), cmd.Wait(); reply != "made" || err != nil {
+	if reply, err := string(testkit.Must(io.ReadAll(dial()))), cmd.Wait(); reply != "made" || err != nil {
 		t.Errorf("got %q, %v", reply, err)
 	}
 }

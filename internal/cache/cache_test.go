@@ -15,14 +15,8 @@ import (
 	"time"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -114,7 +108,7 @@ func TestRunsAddUp(t *testing.T) {
 func TestDamageIsNoticedAndRepaired(t *testing.T) {
 	f, key := Folder{Path: t.TempDir()}, Key{1}
 	check(t, save(f, key, 1, 2))
-	intact := must(os.ReadFile(f.pathOf(key)))
+	intact := testkit.Must(os.ReadFile(f.pathOf(key)))
 	for i := 0; i < len(intact); i += 3 {
 		flipped := slices.Clone(intact)
 		flipped[i] ^= 1 << (i % 8)
@@ -137,7 +131,7 @@ func TestOnlySealedEntriesAreRead(t *testing.T) {
 	modes := []os.FileMode{0o600, 0o666}
 	if runtime.GOOS != "windows" {
 		modes = append(modes, 0o400, 0o700, 0o520, 0o555)
-		if mode := must(os.Stat(f.Path)).Mode(); mode.Perm()&0o077 != 0 {
+		if mode := testkit.Must(os.Stat(f.Path)).Mode(); mode.Perm()&0o077 != 0 {
 			t.Errorf("the folder has mode %v", mode)
 		}
 	}
@@ -157,8 +151,8 @@ func TestFailedWriteLeavesTheOldEntry(t *testing.T) {
 		wantHeld(t, f, key, 1) // as after a kill at this point
 		return full
 	})
-	if wantHeld(t, f, key, 1); !errors.Is(err, full) || len(must(os.ReadDir(f.Path))) != 1 {
-		t.Errorf("got %v, and the files %v", err, must(os.ReadDir(f.Path)))
+	if wantHeld(t, f, key, 1); !errors.Is(err, full) || len(testkit.Must(os.ReadDir(f.Path))) != 1 {
+		t.Errorf("got %v, and the files %v", err, testkit.Must(os.ReadDir(f.Path)))
 	}
 	if save(Folder{Path: f.pathOf(key)}, key, 1) == nil {
 		t.Error("saved to a folder that is a file")
@@ -199,7 +193,7 @@ func TestEviction(t *testing.T) {
 		}
 	}
 	wantHeld(t, f, Key{0}, 1) // which is a use
-	f.Limit = 3 * must(os.Stat(f.pathOf(Key{0}))).Size()
+	f.Limit = 3 * testkit.Must(os.Stat(f.pathOf(Key{0}))).Size()
 	check(t, save(f, Key{3}, 1))
 	for i, want := range [][]uint32{{1}, nil, {1}, {1}} {
 		wantHeld(t, f, Key{byte(i)}, want...)
@@ -222,11 +216,11 @@ func TestKeys(t *testing.T) {
 		}
 		return bytes
 	}
-	key := must(NewKey(module("a", "a", "a"), "fuel"))
-	if must(NewKey(module("a", "b", "b"), "fuel")) != key {
+	key := testkit.Must(NewKey(module("a", "a", "a"), "fuel"))
+	if testkit.Must(NewKey(module("a", "b", "b"), "fuel")) != key {
 		t.Error("data or a custom section changed the key")
 	}
-	for _, other := range []Key{must(NewKey(module("b", "a", "a"), "fuel")), must(NewKey(module("a", "a", "aa"), "fuel")), must(NewKey(module("a", "a", "a"), ""))} {
+	for _, other := range []Key{testkit.Must(NewKey(module("b", "a", "a"), "fuel")), testkit.Must(NewKey(module("a", "a", "aa"), "fuel")), testkit.Must(NewKey(module("a", "a", "a"), ""))} {
 		if other == key {
 			t.Error("the code, its offset or the settings did not change the key")
 		}

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 // mend makes the checksums of an entry's index and records right, as far as the file holds
@@ -39,7 +41,7 @@ func FuzzEntry(f *testing.F) {
 	if err := save(folder, key, 1, 2, 5); err != nil {
 		f.Fatal(err)
 	}
-	sound := must(os.ReadFile(folder.pathOf(key)))
+	sound := testkit.Must(os.ReadFile(folder.pathOf(key)))
 	f.Add(sound, false)
 	for _, l := range []location{{function: 1, size: 1 << 30}, {function: 1, offset: 1<<32 - 1, size: 2}, {function: 5}, {function: 9, size: 8}} {
 		file := slices.Clone(sound)

@@ -15,26 +15,19 @@ import (
 func benchmarkTier(b *testing.B, compile func(c *Compiler, index uint32) (*abi.Code, error)) {
 	for _, path := range testkit.Modules(b) {
 		b.Run(filepath.Base(path), func(b *testing.B) {
-			m := must(wasm.Decode(must(os.ReadFile(path)), wasm.AllFeatures))
-			c := must(New(m, abi.NewLayout(m), Options{}))
+			m := testkit.Must(wasm.Decode(testkit.Must(os.ReadFile(path)), wasm.AllFeatures))
+			c := testkit.Must(New(m, abi.NewLayout(m), Options{}))
 			var read, written int64
 			for b.Loop() {
 				read, written = 0, 0
 				for i := m.ImportedFuncs; int(i) < len(m.Funcs); i++ {
-					read, written = read+int64(len(m.Funcs[i].Body)), written+int64(len(must(compile(c, i)).Bytes))
+					read, written = read+int64(len(m.Funcs[i].Body)), written+int64(len(testkit.Must(compile(c, i)).Bytes))
 				}
 			}
 			b.SetBytes(read)
 			b.ReportMetric(float64(written)/float64(read), "growth")
 		})
 	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func BenchmarkCounted(b *testing.B) {

@@ -8,17 +8,18 @@ import (
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/generate"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/wasm"
 	"github.com/wrun-project/wrun/wasm/text"
 )
 
 func assemble(source []byte) []byte {
 	code, _, err := text.Compile("test.wat", source)
-	return must(code, err)
+	return testkit.Must(code, err)
 }
 
 func decodeText(source []byte) *wasm.Module {
-	return must(wasm.Decode(assemble(source), wasm.AllFeatures))
+	return testkit.Must(wasm.Decode(assemble(source), wasm.AllFeatures))
 }
 
 // withBody returns a module in which one function has a new body, and other long ones are empty.
@@ -65,7 +66,7 @@ func FuzzBodies(f *testing.F) {
 		}
 		for _, o := range []Options{{Target: "amd64"}, {Target: "arm64", Portable: true, Fuel: true}, {Quick: true, Interpreted: true}} {
 			o.Verify = true
-			if err := compileEveryWay(must(New(m, abi.NewLayout(m), o)), index); err != nil {
+			if err := compileEveryWay(testkit.Must(New(m, abi.NewLayout(m), o)), index); err != nil {
 				t.Fatalf("%+v: %v\n%s", o, err, text.Print(m))
 			}
 		}

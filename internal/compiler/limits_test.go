@@ -9,13 +9,14 @@ import (
 
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/ssa"
 )
 
 // compilerFor returns a compiler of a shape at some size, and the index of its function.
 func compilerFor(s shape, size int, options Options) (*Compiler, uint32) {
 	m := decodeText([]byte(s.module(size)))
-	return must(New(m, abi.NewLayout(m), options)), uint32(len(m.Funcs) - 1)
+	return testkit.Must(New(m, abi.NewLayout(m), options)), uint32(len(m.Funcs) - 1)
 }
 
 func counted(c *Compiler, index uint32) (*abi.Code, error) {
@@ -40,8 +41,8 @@ func TestMemoryGrowsWithSize(t *testing.T) {
 		small, index := compilerFor(s, size, Options{})
 		large, _ := compilerFor(s, 4*size, Options{})
 		for tier, compile := range map[string]func(*Compiler, uint32) (*abi.Code, error){"counted": counted, "optimized": (*Compiler).Function} {
-			less := allocatedBy(func() { must(compile(small, index)) })
-			more := allocatedBy(func() { must(compile(large, index)) })
+			less := allocatedBy(func() { testkit.Must(compile(small, index)) })
+			more := allocatedBy(func() { testkit.Must(compile(large, index)) })
 			if more > 8*less {
 				t.Errorf("%s, %s: from %d bytes to %d", s.name, tier, less, more)
 			}
@@ -58,7 +59,7 @@ func TestLargeFunctionsStepDown(t *testing.T) {
 	if err != nil || profile != nil {
 		t.Fatalf("a function that is too large to count got %v, %v", profile, err)
 	}
-	for _, other := range []*abi.Code{must(c.Function(index)), must(c.Guided(index, frontend.Guide{}))} {
+	for _, other := range []*abi.Code{testkit.Must(c.Function(index)), testkit.Must(c.Guided(index, frontend.Guide{}))} {
 		if optimized || !bytes.Equal(other.Bytes, code.Bytes) {
 			t.Error("a function that is too large to optimize did not get quick code")
 		}
@@ -84,7 +85,7 @@ func TestTranslationStopsAtTheLimit(t *testing.T) {
 
 func TestLargeJobsAreNotKept(t *testing.T) {
 	c, index := compilerFor(repeated("unary", "local.get 0", 1, "i32.clz", "global.set $g"), 2*largeSize, Options{Quick: true})
-	must(c.Function(index))
+	testkit.Must(c.Function(index))
 	if kept := cap(c.newJob().f.Insts); kept > 2*largeSize {
 		t.Errorf("the next function was given room for %d instructions", kept)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wrun-project/wrun/frontend"
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm"
 )
@@ -32,7 +33,7 @@ func benchmarkPeak(b *testing.B, s shape, options Options, limit int) {
 	for size := min(sample*(limit/1000)/translator.Size()*970, wasm.MaxBodySize/2); m == nil; size = size * 3 / 4 {
 		m, _ = wasm.Decode(assemble([]byte(s.module(size))), wasm.AllFeatures)
 	}
-	c = must(New(m, abi.NewLayout(m), options))
+	c = testkit.Must(New(m, abi.NewLayout(m), options))
 	debug.FreeOSMemory()
 	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil { // resets the peak
 		b.Fatal(err)
@@ -43,7 +44,7 @@ func benchmarkPeak(b *testing.B, s shape, options Options, limit int) {
 		}
 	}
 	var peakKiB float64
-	_, peak, _ := bytes.Cut(must(os.ReadFile("/proc/self/status")), []byte("VmHWM:"))
-	must(fmt.Sscan(string(peak), &peakKiB))
+	_, peak, _ := bytes.Cut(testkit.Must(os.ReadFile("/proc/self/status")), []byte("VmHWM:"))
+	testkit.Must(fmt.Sscan(string(peak), &peakKiB))
 	b.ReportMetric(peakKiB/1024, "peak-MiB")
 }

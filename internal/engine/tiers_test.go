@@ -16,18 +16,12 @@ import (
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/engine"
 	"github.com/wrun-project/wrun/internal/native"
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/spectests"
 	"github.com/wrun-project/wrun/ssa"
 	"github.com/wrun-project/wrun/wasm/text"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func hotAfter(ticks uint32) jit.CompileOption {
 	return func(o *engine.Options) { o.Tier, o.HotAfter = engine.TierAuto, ticks }
@@ -56,13 +50,13 @@ func compile(t *testing.T, source string, options ...jit.CompileOption) subject 
 		t.Skip("this process cannot run machine code")
 	}
 	binary, _, err := text.Compile("test.wat", []byte(source))
-	module := must(jit.Compile(must(binary, err), options...))
+	module := testkit.Must(jit.Compile(testkit.Must(binary, err), options...))
 	t.Cleanup(func() { module.Close() })
 	return subject{module, engine.Find(binary), binary}
 }
 
 func (s subject) start(t *testing.T, env jit.Namespace, options ...jit.Option) *jit.Instance {
-	instance := must(s.Instantiate(t.Context(), jit.Imports{"env": env}, options...))
+	instance := testkit.Must(s.Instantiate(t.Context(), jit.Imports{"env": env}, options...))
 	t.Cleanup(func() { instance.Close() })
 	return instance
 }
@@ -70,15 +64,15 @@ func (s subject) start(t *testing.T, env jit.Namespace, options ...jit.Option) *
 func call(instance *jit.Instance, name string, n int32) int32 {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	return must(instance.Call(ctx, name, jit.I32(n)))[0].I32()
+	return testkit.Must(instance.Call(ctx, name, jit.I32(n)))[0].I32()
 }
 
-var workload = string(must(os.ReadFile("testdata/workload.wat")))
+var workload = string(testkit.Must(os.ReadFile("testdata/workload.wat")))
 
 func TestLoopEntries(t *testing.T) {
 	for name, tier := range tiers {
 		stress := func(o *engine.Options) { o.GCStress = true }
-		report := must(spectests.Runner{CompileOptions: []jit.CompileOption{tier, stress}}.RunFile(t.Context(), "testdata/loops.wast"))
+		report := testkit.Must(spectests.Runner{CompileOptions: []jit.CompileOption{tier, stress}}.RunFile(t.Context(), "testdata/loops.wast"))
 		if len(report.Failures) > 0 || report.Skipped > 0 {
 			t.Errorf("%s: %v: %v", name, report, report.Failures)
 		}
@@ -153,8 +147,8 @@ func TestFuelIsEqualInEveryTier(t *testing.T) {
 		for _, fuel := range []uint64{1 << 30, 1000, 12345, 54321} {
 			instance := s.start(t, nil, jit.WithLimits(jit.Limits{Fuel: fuel}))
 			results, err := instance.Call(t.Context(), "main", jit.I32(300))
-			steps := must(must(instance.Global("steps")).Get())
-			outcome += fmt.Sprintln(results, err != nil, must(instance.Fuel()), steps)
+			steps := testkit.Must(testkit.Must(instance.Global("steps")).Get())
+			outcome += fmt.Sprintln(results, err != nil, testkit.Must(instance.Fuel()), steps)
 		}
 		outcomes[outcome] = append(outcomes[outcome], name)
 	}

@@ -1,5 +1,3 @@
-// Package mechanism names the compiler's optimizations, so that each can be
-// switched off to measure it or to find a miscompile.
 package mechanism
 
 import (

@@ -9,14 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func TestSupportedSystemsExecute(t *testing.T) {
 	supported := []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"}
@@ -37,13 +31,13 @@ func TestThreadMatchesTheContract(t *testing.T) {
 
 func TestMovingKeepsContentsAndContext(t *testing.T) {
 	const length = 64 << 10
-	r := must(NewRegion(64, length, length, nil))
+	r := testkit.Must(NewRegion(64, length, length, nil))
 	defer r.Release()
 	field, kept := At[byte](r.Base-abi.ContextGuard-1), Slice[byte](r.Base, length)
 	*field, kept[length-1] = 1, 2
 	want := append(slices.Clone(kept), make([]byte, length)...)
-	must(0, r.Move(4*length))
-	must(0, r.Grow(2*length, true))
+	testkit.Must(0, r.Move(4*length))
+	testkit.Must(0, r.Grow(2*length, true))
 	kept[0] = 3 // stale, but still mapped
 	if *field != 1 || r.Capacity() != 4*length || !bytes.Equal(Slice[byte](r.Base, 2*length), want) {
 		t.Error("the region changed")

@@ -6,18 +6,19 @@ import (
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 func TestReusedRegionsArePristine(t *testing.T) {
 	const size = 3 << 20
 	contents := make([]byte, size)
 	copy(contents[70_000:], "image")
-	image := must(NewImage(contents[:1<<20]))
+	image := testkit.Must(NewImage(contents[:1<<20]))
 	defer image.Free()
 	for image, want := range map[*Image][]byte{nil: make([]byte, size), image: contents} {
 		// The strides give few runs, more runs than one scan lists, and more pages than are kept.
 		for _, stride := range []int{1 << 20, 8192, 1000, 70_001} {
-			r := must(NewRegion(64, size, 64<<20, image))
+			r := testkit.Must(NewRegion(64, size, 64<<20, image))
 			memory, field := Slice[byte](r.Base, size), At[byte](r.Base-abi.ContextGuard-64)
 			if !bytes.Equal(memory, want) || *field != 0 {
 				t.Errorf("stale bytes before stride %d", stride)
@@ -33,12 +34,12 @@ func TestReusedRegionsArePristine(t *testing.T) {
 
 func TestGrowthKeepsContents(t *testing.T) {
 	const step = 64 << 10
-	r := must(NewRegion(0, step, 64<<20, nil))
+	r := testkit.Must(NewRegion(0, step, 64<<20, nil))
 	defer r.Release()
 	ones := bytes.Repeat([]byte{1}, step)
 	for size := uint64(step); size < 12<<20; size += step {
 		copy(Slice[byte](r.Base+size-step, step), ones)
-		must(0, r.Grow(size+step, true))
+		testkit.Must(0, r.Grow(size+step, true))
 		if r.committed != size+step || slices.Max(Slice[byte](r.Base+size, step)) != 0 {
 			t.Fatalf("growth from %d", size)
 		}
@@ -49,10 +50,10 @@ func TestGrowthKeepsContents(t *testing.T) {
 }
 
 func TestFreedCodeIsMerged(t *testing.T) {
-	must(0, Init())
-	must(NewCodeBlock(1)).Free() // there may be no chunk yet
+	testkit.Must(0, Init())
+	testkit.Must(NewCodeBlock(1)).Free() // there may be no chunk yet
 	before := slices.Clone(arena.free)
-	blocks := []CodeBlock{must(NewCodeBlock(1)), must(NewCodeBlock(9000)), must(NewCodeBlock(1))}
+	blocks := []CodeBlock{testkit.Must(NewCodeBlock(1)), testkit.Must(NewCodeBlock(9000)), testkit.Must(NewCodeBlock(1))}
 	for _, i := range []int{0, 2, 1} {
 		blocks[i].Free()
 	}

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/testkit"
 )
 
 type serverFunc func(Event) bool
@@ -37,8 +38,8 @@ func newRig(t testing.TB, memory uint64, baseline bool, code ...[]byte) *rig {
 	if !Host().Signals {
 		t.Skip("this code relies on signals, which the process lacks")
 	}
-	r := &rig{must(NewThread(1 << 20)), must(NewRegion(4096, memory, abi.Memory32Reservation, nil)), must(NewCodeBlock(4096))}
-	must(r.block.Writer(0).Write(bytes.Join(code, nil)))
+	r := &rig{testkit.Must(NewThread(1 << 20)), testkit.Must(NewRegion(4096, memory, abi.Memory32Reservation, nil)), testkit.Must(NewCodeBlock(4096))}
+	testkit.Must(r.block.Writer(0).Write(bytes.Join(code, nil)))
 	BindStubs(At[abi.Context](r.region.Base-uint64(-abi.ContextOffset)), baseline)
 	t.Cleanup(func() { r.Release(); r.region.Release(); r.block.Free() })
 	return r
@@ -147,7 +148,7 @@ func TestSpinningWithoutGoPreemption(t *testing.T) {
 	const variable = "WRUN_TEST_CHILD"
 	if mode := os.Getenv(variable); mode != "" {
 		if mode == "ignore" {
-			must(0, Init())
+			testkit.Must(0, Init())
 			signal.Ignore()
 		}
 		spinUnderCollection(t)

@@ -1,5 +1,3 @@
-// Package reuse keeps the compiler's working arrays between functions, so that
-// compiling allocates nothing once they have grown.
 package reuse
 
 // Resized returns a slice of n elements with arbitrary contents, in s's array if it fits.

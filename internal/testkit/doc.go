@@ -1,3 +1,3 @@
-// Package testkit finds the files that the tests of several packages read: expected
-// text (golden.go), and the spec suite and real modules (inputs.go).
+// Package testkit holds what the tests of several packages share: expected text
+// (golden.go), the spec suite and real modules (inputs.go), and [Must].
 package testkit

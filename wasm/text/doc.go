@@ -17,5 +17,5 @@
 //	expr.go, immediates.go              instructions, driven by wasm's opcode table
 //	sections.go, annotations.go         the layout of the binary
 //	script.go, values.go                .wast scripts
-//	print.go, print_code.go             from a module to text
+//	print*.go, listing.go               from a module to text
 package text

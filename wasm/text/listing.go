@@ -19,7 +19,7 @@ type Lister struct{ printer *printer }
 // NewLister returns a Lister for a module.
 func NewLister(m *wasm.Module) Lister { return Lister{newPrinter(m)} }
 
-// Func returns the lines that [PrintFuncs] writes for a function that is not imported.
+// Func returns the lines that [Print] writes for a function that is not imported.
 // The closing parenthesis stands for the final end.
 func (l Lister) Func(index uint32) []Line {
 	p := l.printer

@@ -43,20 +43,6 @@ func Print(m *wasm.Module) []byte {
 	return p.out
 }
 
-// PrintFuncs returns the fields that [Print] writes for some functions, and for
-// an imported one its type. The indices must be in range.
-func PrintFuncs(m *wasm.Module, indices ...uint32) []byte {
-	p := newPrinter(m)
-	for _, index := range indices {
-		if index < m.ImportedFuncs {
-			p.field("(%s)", p.description(wasm.ExternFunc, index))
-		} else {
-			p.function(index)
-		}
-	}
-	return p.out
-}
-
 const indentation = "  "
 
 type printer struct {

@@ -52,14 +52,6 @@ func TestPrint(t *testing.T) {
 	}
 }
 
-func TestPrintFuncs(t *testing.T) {
-	got := string(text.PrintFuncs(decode(t, printedModule), 0, 1))
-	want := "(func $log (;0;) (type 3))\n" + string(bytes.ReplaceAll([]byte(printedFunc[2:]), []byte("\n  "), []byte("\n")))
-	if got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
-	}
-}
-
 func TestPrintIsLinearInDepth(t *testing.T) {
 	const depth = 10_000
 	src := deepNesting(depth)["folded"]
