@@ -235,8 +235,9 @@ func (g *graph) isPromotable(at *location, b ssa.BlockID) bool {
 func (g *graph) promote(load ssa.Value, at *location, id uint32) ssa.Value {
 	m := &g.memory
 	// The search of recall is short, and a phi that it misses would be made again and again.
+	// The loads must be alike in all: an earlier round may have narrowed or extended one.
 	for _, made := range m.pending {
-		if in := &g.f.Insts[made.load]; made.block == m.versions[id].block && in.Offset() == at.offset && in.Args[0] == at.base {
+		if made.block == m.versions[id].block && g.isAlike(&g.f.Insts[made.load], &g.f.Insts[load]) {
 			return made.phi
 		}
 	}

@@ -39,3 +39,23 @@
 
 (assert_return (invoke "run" (i32.const 0)) (i32.const 64))
 (assert_return (invoke "run" (i32.const 5)) (i32.const 128))
+
+;; The first round narrows a load and removes the call. Only the second, which the box
+;; brings about, promotes the global, and meets it at two widths.
+(module
+  (type $box (struct (field i32)))
+  (global $wide (mut i64) (i64.const 0x500000007))
+  (func $far (call $far))
+  (func (export "widths") (param $n i32) (result i64) (local $sum i64) (local $zero i32)
+    (local.set $zero (struct.get $box 0 (struct.new $box (i32.const 0))))
+    (loop $again
+      (if (i32.eqz (local.get $zero)) (then) (else (call $far)))
+      (local.set $sum (i64.add (local.get $sum)
+        (if (result i64) (i32.and (local.get $n) (i32.const 1))
+          (then (global.get $wide))
+          (else (i64.extend_i32_u (i32.popcnt (i32.wrap_i64 (global.get $wide))))))))
+      (global.set $wide (i64.add (local.get $sum) (i64.const 0x100000000)))
+      (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum)))
+
+(assert_return (invoke "widths" (i32.const 4)) (i64.const 0x300000010))
