@@ -35,8 +35,9 @@ func (g *graph) splitBounds(condition ssa.Value) (index ssa.Value, end uint64, l
 	if add := &g.f.Insts[sum]; add.Op == ssa.Add {
 		index, sum = add.Args[0], add.Args[1]
 	}
+	// Against a known length, rules may have narrowed the test to the guest's own sum.
 	end, ok = g.integer(sum)
-	return index, end, length, ok && end <= math.MaxInt32 && g.highest(index) <= math.MaxInt64
+	return index, end, length, ok && g.typeOf(sum) == ssa.I64 && end <= math.MaxInt32 && g.highest(index) <= math.MaxInt64
 }
 
 func (g *graph) highest(index ssa.Value) uint64 {
