@@ -20,6 +20,7 @@ type elaborator struct {
 	positions []slot
 	ends      []position // by block: that of the terminator
 	stack     []demand
+	overtaken []overtaking
 	block     ssa.BlockID
 	// lastCall is the position of the current block's last call, or else of its start.
 	lastCall position
@@ -58,6 +59,9 @@ type demand struct {
 	next int
 }
 
+// overtaking is an instruction in out whose node was placed again, in a dominating position.
+type overtaking struct{ old, by ssa.Value }
+
 // run replaces the instructions of a function that the graph was built for. It may leave
 // copies, dead phis and dead loads.
 func (e *elaborator) run(g *graph) {
@@ -78,6 +82,10 @@ func (e *elaborator) run(g *graph) {
 		}
 	}
 	e.settle()
+	for _, o := range e.overtaken {
+		e.out[o.old] = ssa.Inst{Op: ssa.Copy, Type: e.out[o.by].Type, Args: [3]ssa.Value{o.by}}
+	}
+	e.overtaken = e.overtaken[:0]
 	f.Insts, e.out = e.out, f.Insts
 	e.fuseLoads()
 	e.fillBlocks()
@@ -206,11 +214,22 @@ func (e *elaborator) compute(v ssa.Value, at position) ssa.Value {
 		}
 		value := e.emit(in, top.at)
 		e.out[value].Args = top.args
+		e.overtake(top.node, value, top.at)
 		e.spots[top.node].value, e.spots[top.node].at = value, top.at
 		if e.stack = e.stack[:len(e.stack)-1]; len(e.stack) == 0 {
 			return value
 		}
 		e.stack[len(e.stack)-1].supply(value)
+	}
+}
+
+// overtake lets a float or vector that was hoisted for one user serve the earlier ones too.
+// Computed twice, a NaN could have two payloads, of which a check might see one and the
+// access that it guards the other.
+func (e *elaborator) overtake(v, by ssa.Value, at position) {
+	if s := &e.spots[v]; s.at > at && e.g.typeOf(v).InVectorRegister() && e.inScope(s.at) {
+		e.overtaken = append(e.overtaken, overtaking{s.value, by})
+		e.use(by, s.at)
 	}
 }
 
