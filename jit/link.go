@@ -76,7 +76,7 @@ type ImportProblem struct {
 func (p ImportProblem) String() string {
 	name := wasm.Printable(p.Module + "." + p.Name)
 	if p.Found == nil {
-		return fmt.Sprintf("unknown import %s is not defined: want %s", name, p.Type)
+		return fmt.Sprintf("unknown import: %s is not defined: want %s", name, p.Type)
 	}
 	return fmt.Sprintf("incompatible import type for %s: want %s, found %s", name, p.Type, p.Found)
 }

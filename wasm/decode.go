@@ -91,6 +91,10 @@ func (d *decoder) sections() {
 		} else if kind.order != 0 {
 			d.fail(Malformed, start, "unexpected content after last section: the %s section is repeated or out of order", kind.name)
 		}
+		ahead := d.Reader
+		if size := ahead.u32(); uint64(size) > uint64(ahead.remaining()) {
+			d.fail(Malformed, start, "unexpected end: the file stops %d bytes into its %s section of %d: was it cut short?", ahead.remaining(), kind.name, size)
+		}
 		d.Reader = d.sized()
 		kind.read(d)
 		if d.expectEnd(); d.err != nil {

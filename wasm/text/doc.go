@@ -13,7 +13,8 @@
 //	lexer.go, strings.go, numbers.go    tokens and literals
 //	cursor.go                           what the grammars below share
 //	compile.go, names.go                the passes and index spaces: start here
-//	types.go, fields.go, segments.go    module fields
+//	types.go, storage.go                types, and those of tables and memories
+//	fields.go, segments.go              module fields
 //	expr.go, immediates.go              instructions, driven by wasm's opcode table
 //	sections.go, annotations.go         the layout of the binary
 //	script.go, values.go                .wast scripts

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wrun-project/wrun/jit"
+	"github.com/wrun-project/wrun/wasm"
+)
+
+// parseValue reads a number in decimal or, after 0x, in hexadecimal. The only reference is null.
+func parseValue(text string, t wasm.ValType) (jit.Value, bool) {
+	switch t {
+	case wasm.I32:
+		n, ok := parseInteger(text, 32)
+		return jit.I32(int32(n.Uint64())), ok
+	case wasm.I64:
+		n, ok := parseInteger(text, 64)
+		return jit.I64(int64(n.Uint64())), ok
+	case wasm.F32:
+		x, err := strconv.ParseFloat(text, 32)
+		return jit.F32(float32(x)), err == nil
+	case wasm.F64:
+		x, err := strconv.ParseFloat(text, 64)
+		return jit.F64(x), err == nil
+	case wasm.V128:
+		n, ok := parseInteger(text, 128)
+		var bytes [16]byte
+		slices.Reverse(n.FillBytes(bytes[:]))
+		return jit.V128(bytes), ok
+	}
+	return jit.Null(), text == "null" && t.Nullable()
+}
+
+// parseInteger accepts the signed and the unsigned range, as the text format does, and returns the bits.
+func parseInteger(text string, width uint) (*big.Int, bool) {
+	base := 10 // rather than Go's rule, by which 010 is eight
+	if strings.Contains(strings.ToLower(text), "0x") {
+		base = 0
+	}
+	n, ok := new(big.Int).SetString(text, base)
+	modulus := new(big.Int).Lsh(big.NewInt(1), width)
+	if !ok || n.Cmp(modulus) >= 0 || n.Sign() < 0 && new(big.Int).Not(n).BitLen() >= int(width) {
+		return new(big.Int), false
+	}
+	return n.Mod(n, modulus), true
+}
