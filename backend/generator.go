@@ -57,7 +57,7 @@ type Convention struct {
 type Options struct {
 	// Quick spends no time on loops, frequencies or registers between blocks.
 	Quick bool
-	// Check proves the register allocation.
+	// Check proves the register allocation, and that no load is performed twice.
 	Check bool
 	Off   mechanism.Set
 	// Listing, if set, is filled in.

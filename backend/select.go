@@ -114,6 +114,9 @@ func (s *Selector) selectBlock(b ssa.BlockID) {
 		if info.reg == 0 && (!in.HasEffect() || info.epoch == 0) || s.isRemade(in) {
 			continue
 		}
+		if s.options.Check && info.epoch == 0 && in.Op.Is(ssa.Loads) {
+			panic("a load was folded into its user, and also stays")
+		}
 		start := len(m.Insts)
 		if s.root = v; !s.selectShared(in, insts[i+1:]) {
 			s.target.Select(v)
@@ -296,9 +299,10 @@ func (s *Selector) Tested(v ssa.Value) (_ ssa.Value, negated, sole bool) {
 }
 
 // CanFold reports whether a load or GetVar may become part of the instruction in hand.
-// Every value between the two must satisfy IsSole.
+// Every value between the two must satisfy IsSole. A load that a later instruction has
+// reached through its user stays, or another thread could give it two values.
 func (s *Selector) CanFold(load ssa.Value) bool {
-	return s.IsSole(load) && s.values[load].epoch == s.values[s.root].epoch
+	return s.IsSole(load) && s.values[load].reg == 0 && s.values[load].epoch == s.values[s.root].epoch
 }
 
 // Fold records that the instruction in hand performs a load.
