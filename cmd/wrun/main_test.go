@@ -213,6 +213,7 @@ func TestUsage(t *testing.T) {
 		{"--nope exit.wat", 2, "", "...nope...wrun help run..."},
 		{"--timeout 5 exit.wat", 2, "", "...with a unit..."},
 		{"--fuel 0 exit.wat", 2, "", "...positive..."},
+		{"--max-threads -1 exit.wat", 2, "", "...0 or more..."},
 		{"--dir ::/ exit.wat", 2, "", "...HOST::GUEST..."},
 		{"--preload lib.wat exit.wat", 2, "", "...NAME=FILE..."},
 		{"--listen 8080 exit.wat", 2, "", "...127.0.0.1:8080..."},

@@ -19,7 +19,7 @@ import (
 var runExamples = []string{
 	"wrun examples/hello.wat",
 	"wrun --invoke fib examples/fib.wat 30",
-	"wrun --dir . --env LANG app.wasm input.txt",
+	"wrun --dir .::/ --env LANG app.wasm input.txt",
 	"wrun --dir-ro ./assets::/data --timeout 5s --max-memory 64MiB plugin.wasm",
 }
 
@@ -42,7 +42,7 @@ type runFlags struct {
 type preload struct{ name, path string }
 
 func setupRun(flags *flag.FlagSet) action {
-	f := &runFlags{}
+	f := &runFlags{config: wasi.Config{MaxThreads: defaultMaxThreads}}
 	flags.Func("dir", "let the guest read and write a folder: `HOST[::GUEST]`", f.mount(wasi.Dir))
 	flags.Func("dir-ro", "let the guest read a folder: `HOST[::GUEST]`", f.mount(wasi.ReadOnlyDir))
 	flags.Func("env", "set a variable, or pass wrun's own: `NAME[=VALUE]`", f.setEnv)
@@ -52,8 +52,7 @@ func setupRun(flags *flag.FlagSet) action {
 	flags.Func("fuel", "trap after about `N` instructions", f.setFuel)
 	flags.Func("preload", "offer another module's exports as imports: `NAME=FILE`", f.addPreload)
 	flags.Func("listen", "give the guest a TCP listener on `ADDR`, such as 127.0.0.1:8080", f.addAddress)
-	flags.IntVar(&f.config.MaxThreads, "max-threads", defaultMaxThreads,
-		fmt.Sprintf("let a wasi-threads program start `N` threads (default %d)", defaultMaxThreads))
+	flags.Func("max-threads", fmt.Sprintf("let a wasi-threads program start `N` threads (default %d)", defaultMaxThreads), f.setMaxThreads)
 	flags.BoolVar(&f.config.Deterministic, "deterministic", false, "use virtual clocks, fixed random bytes and canonical NaNs")
 	declareTier(flags, &f.tier)
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the code cache")
@@ -106,6 +105,13 @@ func (f *runFlags) setTimeout(value string) (err error) {
 func (f *runFlags) setFuel(value string) (err error) {
 	if f.config.Limits.Fuel, err = strconv.ParseUint(value, 10, 64); err != nil || f.config.Limits.Fuel == 0 {
 		return errors.New("want a positive whole number")
+	}
+	return nil
+}
+
+func (f *runFlags) setMaxThreads(value string) (err error) {
+	if f.config.MaxThreads, err = strconv.Atoi(value); err != nil || f.config.MaxThreads < 0 {
+		return errors.New("want a whole number, 0 or more")
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func parseSize(text string) (uint64, error) {
 	}
 	n, err := strconv.ParseUint(digits, 10, 64)
 	if err != nil || n == 0 || bits.LeadingZeros64(n) < shift {
-		return 0, errors.New("want a positive size, such as 65536, 512KiB, 64MiB or 2GiB")
+		return 0, errors.New("want a positive whole size, such as 65536, 512KiB, 64MiB or 2GiB")
 	}
 	return n << shift, nil
 }
