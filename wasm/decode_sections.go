@@ -220,11 +220,13 @@ func (d *decoder) data() Data {
 		if d.validating(pos) {
 			address = d.check.memoryAddress(target)
 		}
-		data.Offset = d.constExpr(address)
+		data.Offset = d.justRead(d.constExpr(address))
 	}
-	data.Bytes = d.bytes()
+	data.Contents = d.justRead(d.bytes())
 	return data
 }
+
+func (d *decoder) justRead(bytes []byte) Span { return Span{uint32(d.pos - len(bytes)), uint32(d.pos)} }
 
 // codeSection only locates the bodies. They are validated once everything is read.
 func (d *decoder) codeSection() {

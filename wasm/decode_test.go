@@ -172,7 +172,7 @@ func TestSummaries(t *testing.T) {
 	if name := m.FuncName(1); name != "first" {
 		t.Errorf("function 1 is named %q", name)
 	}
-	if &m.Datas[0].Bytes[0] != &m.Bytes[bytes.Index(m.Bytes, []byte("abc"))] {
+	if &m.At(m.Datas[0].Contents)[0] != &m.Bytes[bytes.Index(m.Bytes, []byte("abc"))] {
 		t.Error("the data segment was copied")
 	}
 }

@@ -125,15 +125,15 @@ type ConstExpr []byte
 
 // Integer returns the value of an expression that is one integer constant, zero-extended.
 func (e ConstExpr) Integer() (value uint64, ok bool) {
-	var in Instr
-	r := NewReader(e)
-	if !r.Next(&in) || int(r.Pos()) != len(e)-1 {
-		return 0, false
+	switch r := NewReader(e); {
+	case r.accept(byte(I32Const.Info().Code)):
+		value = uint64(uint32(r.signed(32)))
+		return value, r.remaining() == 1
+	case r.accept(byte(I64Const.Info().Code)):
+		value = uint64(r.signed(64))
+		return value, r.remaining() == 1
 	}
-	if in.Op == I32Const {
-		return uint64(uint32(in.Value)), true
-	}
-	return in.Value, in.Op == I64Const
+	return 0, false
 }
 
 // Table is a table.
@@ -184,13 +184,19 @@ type Element struct {
 // Len returns the number of items.
 func (e *Element) Len() int { return len(e.Funcs) + len(e.Exprs) }
 
-// Data is a data segment.
+// Data is a data segment. Go's linker writes up to 100,000, so it is small and has no pointers.
 type Data struct {
-	Mode   SegmentMode
-	Memory uint32    // if Active
-	Offset ConstExpr // if Active
-	Bytes  []byte
+	Mode     SegmentMode
+	Memory   uint32 // if Active
+	Offset   Span   // of a [ConstExpr], if Active
+	Contents Span
 }
+
+// Span locates some of a module's bytes.
+type Span struct{ Start, End uint32 }
+
+// At returns the bytes of a span.
+func (m *Module) At(s Span) []byte { return m.Bytes[s.Start:s.End:s.End] }
 
 // Custom is a custom section.
 type Custom struct {

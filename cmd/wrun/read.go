@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -69,11 +70,10 @@ func tooLarge(file *os.File) error {
 // readSections leaves the file open if it skips any.
 func readSections(file *os.File, size int) (content []byte, readDWARF func(), err error) {
 	content = make([]byte, size)
-	native.PreferHugePages(content)
 	read := 0
 	readTo := func(end int) {
 		if end = min(end, size); err == nil && end > read {
-			_, err = file.ReadAt(content[read:end], int64(read))
+			err = readHalves(file, content[read:end], read)
 			read = end
 		}
 	}
@@ -97,6 +97,21 @@ func readSections(file *os.File, size int) (content []byte, readDWARF func(), er
 			_, _ = file.ReadAt(content[span[0]:span[1]], int64(span[0])) // damaged DWARF gives no lines
 		}
 	}, nil
+}
+
+// readHalves fills a buffer on two cores, if it is large.
+func readHalves(file *os.File, buffer []byte, offset int) error {
+	read := func(start, end int) error {
+		native.Populate(buffer[start:end])
+		_, err := file.ReadAt(buffer[start:end], int64(offset+start))
+		return err
+	}
+	if len(buffer) < largeFile {
+		return read(0, len(buffer))
+	}
+	half, second := native.HugeMiddle(buffer), make(chan error)
+	go func() { second <- read(half, len(buffer)) }()
+	return cmp.Or(read(0, half), <-second)
 }
 
 func isDWARF(id byte, contents []byte) bool {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/wrun-project/wrun/internal/engine"
+	"github.com/wrun-project/wrun/internal/vm"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/wasi"
 )
@@ -82,7 +84,7 @@ func (e *execution) execute(ctx context.Context, path string, args []string) (er
 	if err != nil {
 		return err
 	}
-	if e.instance, err = system.Instantiate(ctx, module, imports, e.options...); err != nil {
+	if e.instance, err = e.instantiate(ctx, system, module, imports); err != nil {
 		return e.explain(e.source, err)
 	}
 	e.lap("instantiate")
@@ -138,6 +140,12 @@ func (e *execution) newSystem(commandLine []string) (*wasi.System, error) {
 	return wasi.New(config)
 }
 
+func (e *execution) instantiate(ctx context.Context, system *wasi.System, module *jit.Module, imports jit.Imports) (*jit.Instance, error) {
+	// Each thread is another instance.
+	spawns := slices.ContainsFunc(module.Imports(), func(in jit.Import) bool { return in.Name == "thread-spawn" })
+	return system.Instantiate(ctx, module, imports, jit.WithOptions(e.options...), func(c *vm.Config) { c.Only = !spawns })
+}
+
 // instantiatePreloads lets each module import WASI and the modules before it.
 func (e *execution) instantiatePreloads(ctx context.Context, system *wasi.System) (jit.Imports, error) {
 	imports := jit.Imports{}
@@ -150,7 +158,7 @@ func (e *execution) instantiatePreloads(ctx context.Context, system *wasi.System
 		if err != nil {
 			return nil, err
 		}
-		instance, err := system.Instantiate(ctx, module, imports, e.options...)
+		instance, err := e.instantiate(ctx, system, module, imports)
 		if err != nil {
 			return nil, e.explain(source, err)
 		}

@@ -12,6 +12,7 @@
 //	calls_*                      the stubs of functions, and calls that change their target
 //	publish_*                    what makes new code visible to arm64's processors
 //	region.go, image.go          contexts and linear memories
+//	huge.go                      when huge pages are worth taking
 //	bulk_*                       memory.copy and memory.fill
 //	os_*.go                      the system calls behind all of these
 //

@@ -22,11 +22,8 @@ var ErrAddressSpace = errors.New("out of address space")
 // PageSize is the unit of protection.
 var PageSize = uint64(os.Getpagesize())
 
-const (
-	hugePageSize = 2 << 20
-	// headroom is the address space that a process which is short of it keeps for Go.
-	headroom = 192 << 20
-)
+// headroom is the address space that a process which is short of it keeps for Go.
+const headroom = 192 << 20
 
 // memoryAlignment lets a memory or a heap have huge pages, where those are asked for.
 func memoryAlignment() uint64 {
@@ -85,14 +82,6 @@ func (r reservation) charge(sign int64) (affordable bool) {
 func (r reservation) free() {
 	sysUnmap(r.mapped, r.size)
 	r.charge(-1)
-}
-
-// PreferHugePages asks for huge pages under a buffer that is about to be filled.
-func PreferHugePages(buffer []byte) {
-	start, end := SliceAddress(buffer), SliceAddress(buffer)+uint64(len(buffer))
-	if start, end = AlignUp(start, hugePageSize), end&^(hugePageSize-1); start < end {
-		sysAdviseHuge(start, end-start, true)
-	}
 }
 
 // Space is zeroed, writable memory that costs nothing until it is touched.

@@ -29,6 +29,9 @@ func sysAdviseHuge(at Address, size uint64, huge bool) bool {
 // sysCollapse asks for one huge page in place of the small ones at an address.
 func sysCollapse(at Address) { advise(at, hugePageSize, unix.MADV_COLLAPSE) }
 
+// sysPopulate faults pages in for writing. Kernels before 5.14 leave that to the first write.
+func sysPopulate(at Address, size uint64) { advise(at, size, unix.MADV_POPULATE_WRITE) }
+
 // sysMemoryFile returns a sparse file that lives in memory.
 func sysMemoryFile(name string, size uint64) (*os.File, error) {
 	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)

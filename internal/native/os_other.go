@@ -7,11 +7,14 @@ import (
 	"os"
 )
 
-// Only Linux is asked for huge pages, for files in memory, or which pages were written.
+// Only Linux is asked for huge pages, for pages ahead of their use, for files in memory,
+// or which pages were written.
 
 func sysAdviseHuge(Address, uint64, bool) bool { return false }
 
 func sysCollapse(Address) {}
+
+func sysPopulate(Address, uint64) {}
 
 func sysMemoryFile(string, uint64) (*os.File, error) { return nil, errors.ErrUnsupported }
 

@@ -16,8 +16,8 @@ const (
 	// residentPages is how many pages a pooled region keeps. Clearing a page costs a
 	// small part of faulting it in again.
 	residentPages = 256
-	// hugeThreshold is the size from which a memory is worth huge pages.
-	hugeThreshold = 2 * hugePageSize
+	// A memory starts with small pages: as many as a TLB holds, or more while huge ones are slow.
+	smallPrefix, slowSmallPrefix = 8 << 20, 64 << 20
 )
 
 // Region is the address space of one context and one linear memory, either of which
@@ -33,6 +33,7 @@ type Region struct {
 	committed uint64
 	hugeFrom  uint64 // the offset from which huge pages are advised, if huge
 	huge      bool
+	busy      bool // the guest has lately used what it grew
 	runs      [32]pageRun
 	outgrown  []reservation // see Move
 }
@@ -65,7 +66,7 @@ func NewRegion(fields, length, capacity uint64, image *Image) (*Region, error) {
 			}
 		}
 	}
-	r.fields = fields
+	r.fields, r.busy = fields, false
 	if err := r.protect(AlignUp(length, PageSize)); err != nil {
 		r.whole.free()
 		return nil, err
@@ -73,10 +74,7 @@ func NewRegion(fields, length, capacity uint64, image *Image) (*Region, error) {
 	if image != nil && image.file == nil {
 		copy(Slice[byte](r.Base, length), Slice[byte](image.view, image.size))
 	}
-	if r.committed >= r.imageSize()+hugeThreshold {
-		// A memory may be declared large and hardly used, and then only at its start.
-		r.adviseHuge(max(r.imageSize(), hugePageSize))
-	}
+	r.adviseHuge(r.committed)
 	return r, nil
 }
 
@@ -147,39 +145,51 @@ func (r *Region) protect(size uint64) error {
 	return nil
 }
 
-func (r *Region) adviseHuge(from uint64) {
-	r.hugeFrom = AlignUp(from, hugePageSize)
-	r.huge = sysAdviseHuge(r.Base+r.hugeFrom, r.whole.start+r.whole.size-r.Base-r.hugeFrom, true)
+// adviseHuge lets the guest's own faults take huge pages, if a memory of size bytes has room for one.
+func (r *Region) adviseHuge(size uint64) {
+	from := max(AlignUp(r.imageSize(), hugePageSize), smallPrefix)
+	wanted := func() bool { return size >= from+hugePageSize && (!r.huge || from < r.hugeFrom) }
+	if wanted() && hugePagesAreSlow() {
+		from = max(from, slowSmallPrefix)
+	}
+	if wanted() {
+		r.hugeFrom = from
+		r.huge = sysAdviseHuge(r.Base+from, r.whole.start+r.whole.size-r.Base-from, true)
+	}
 }
 
 // Grow makes length bytes accessible. It is exclusive if no guest runs on the memory meanwhile.
+//
+// The kernel gives a huge page only at the first touch of a wholly accessible one, so a
+// busy guest that grows in small steps needs help to avoid 512 faults for each.
 func (r *Region) Grow(length uint64, exclusive bool) error {
 	old, size := r.committed, AlignUp(length, PageSize)
-	if size < r.imageSize()+hugeThreshold {
-		return r.protect(size)
+	oldTail, tail := old&^(hugePageSize-1), size&^(hugePageSize-1)
+	if tail != oldTail {
+		r.busy = r.usedNear(old)
+		r.adviseHuge(size)
 	}
-	// The kernel gives a huge page only at a first touch of a wholly accessible one.
-	// Pages that were touched before that are collapsed once they can be.
-	collapseFrom := old &^ (hugePageSize - 1)
-	if from := AlignUp(r.imageSize(), hugePageSize); !r.huge || r.hugeFrom > from {
-		r.adviseHuge(from)
-		collapseFrom = from
-	}
-	tail := size &^ (hugePageSize - 1)
-	if r.huge && exclusive && tail >= old && tail != size && size-old < hugePageSize && r.usedNear(old) {
-		// A guest that grows in small steps would take 512 faults for this page.
-		if r.protect(tail+hugePageSize) == nil {
-			*At[byte](r.Base + tail) = 0
-		}
+	helps := r.busy && size-old < hugePageSize
+	if helps && exclusive && tail >= old && tail != size && r.wantsHuge(tail) {
+		takeHugePage(func() {
+			if r.protect(tail+hugePageSize) == nil {
+				*At[byte](r.Base + tail) = 0
+			}
+		})
 	}
 	if err := r.protect(size); err != nil {
 		return err
 	}
-	for at := collapseFrom; r.huge && at < min(old, tail); at += hugePageSize {
-		sysCollapse(r.Base + at)
+	if r.busy && tail != oldTail && old != oldTail && r.wantsHuge(oldTail) {
+		takeHugePage(func() { sysCollapse(r.Base + oldTail) })
+	}
+	if helps {
+		sysPopulate(r.Base+old, size-old)
 	}
 	return nil
 }
+
+func (r *Region) wantsHuge(offset uint64) bool { return r.huge && offset >= r.hugeFrom }
 
 // Capacity returns the length that the memory can grow to in place.
 func (r *Region) Capacity() uint64 { return r.capacity }

@@ -2,8 +2,10 @@ package native
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/internal/testkit"
@@ -37,7 +39,7 @@ func TestGrowthKeepsContents(t *testing.T) {
 	r := testkit.Must(NewRegion(0, step, 64<<20, nil))
 	defer r.Release()
 	ones := bytes.Repeat([]byte{1}, step)
-	for size := uint64(step); size < 12<<20; size += step {
+	for size := uint64(step); size < 2*smallPrefix; size += step {
 		copy(Slice[byte](r.Base+size-step, step), ones)
 		testkit.Must(0, r.Grow(size+step, true))
 		if r.committed != size+step || slices.Max(Slice[byte](r.Base+size, step)) != 0 {
@@ -46,6 +48,22 @@ func TestGrowthKeepsContents(t *testing.T) {
 	}
 	if slices.Min(Slice[byte](r.Base, r.committed-step)) != 1 {
 		t.Error("contents were lost")
+	}
+}
+
+func TestSlowHugePagesArePutOff(t *testing.T) {
+	hugeResumes.Store(0)
+	defer hugeResumes.Store(0)
+	takeHugePage(func() { time.Sleep(2 * slowHugePage) })
+	if time.Duration(hugeResumes.Load()) < hugePause {
+		t.Fatal("a slow page began no pause")
+	}
+	hugeResumes.Store(math.MaxInt64)
+	takeHugePage(func() { t.Error("a page was taken during the pause") })
+	r := testkit.Must(NewRegion(0, 2*smallPrefix, slowSmallPrefix, nil))
+	defer r.Release()
+	if r.huge {
+		t.Error("a small memory asked for huge pages during the pause")
 	}
 }
 

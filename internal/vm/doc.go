@@ -7,7 +7,7 @@
 //	reservation.go        how a goroutine that keeps calling takes that lock cheaply
 //	serve.go, request.go  what happens when guest code leaves
 //	tiers.go              the requests for code, and the FuncRefs that follow it
-//	data.go               the image that spares instances the copying of large data
+//	data.go               active data, and the image that spares instances the copying of it
 //	exception.go, wait.go throwing; atomic wait and notify
 //	memory.go, table.go, global.go, func.go   the things that can be imported
 //	value.go, convert.go  values as Go holds them, and their passage to and from words

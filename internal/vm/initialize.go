@@ -9,7 +9,7 @@ import (
 
 // initialize evaluates a new instance's globals, tables and segments, in the order
 // that the specification gives. What precedes a trap stays done.
-func (s *store) initialize(ctx context.Context, i *Instance) error {
+func (s *store) initialize(ctx context.Context, i *Instance, only bool) error {
 	w := i.module.wasm
 	for n := w.ImportedGlobals; int(n) < len(w.Globals); n++ {
 		value, err := s.evaluate(ctx, i, w.Globals[n].Init)
@@ -27,12 +27,13 @@ func (s *store) initialize(ctx context.Context, i *Instance) error {
 			fill(i.tables[n].elements, value.low)
 		}
 	}
-	for _, step := range [...]func(*store, context.Context, *Instance) error{(*store).keepElements, (*store).applyElements, (*store).applyData} {
-		if err := step(s, ctx, i); err != nil {
-			return err
-		}
+	if err := s.keepElements(ctx, i); err != nil {
+		return err
 	}
-	return nil
+	if err := s.applyElements(ctx, i); err != nil {
+		return err
+	}
+	return s.applyData(ctx, i, only)
 }
 
 func (s *store) keepElements(ctx context.Context, i *Instance) error {
@@ -84,32 +85,6 @@ func (s *store) evaluateItems(ctx context.Context, i *Instance, e *wasm.Element,
 			return err
 		}
 		words[n] = item.low
-	}
-	return nil
-}
-
-func (s *store) applyData(ctx context.Context, i *Instance) error {
-	for n := range i.module.wasm.Datas {
-		d := &i.module.wasm.Datas[n]
-		if d.Mode != wasm.Active || d.Memory == 0 && i.hasData {
-			continue
-		}
-		offset, constant := d.Offset.Integer()
-		if !constant {
-			value, err := s.evaluate(ctx, i, d.Offset)
-			if err != nil {
-				return err
-			}
-			offset = value.low
-		}
-		memory := i.memories[d.Memory].Bytes()
-		if !inBounds(offset, uint64(len(d.Bytes)), uint64(len(memory))) {
-			return &Trap{Kind: abi.TrapMemoryBounds}
-		}
-		copy(memory[offset:], d.Bytes)
-	}
-	if !i.hasData && len(i.memories) > 0 {
-		i.module.data.noteCopy(i.module.wasm, i.memories[0].Bytes())
 	}
 	return nil
 }

@@ -64,7 +64,7 @@ func (i *Instance) data(index uint64) []byte {
 	if d.Mode != wasm.Passive || i.droppedData != nil && i.droppedData[index] {
 		return nil
 	}
-	return d.Bytes
+	return i.module.wasm.At(d.Contents)
 }
 
 func (i *Instance) provider() provider { return provider{i.store, i} }

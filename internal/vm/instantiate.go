@@ -69,7 +69,7 @@ func (l *Linked) instantiate(ctx context.Context, config Config, from *Snapshot)
 	}
 	if from != nil {
 		err = from.restore(s, i)
-	} else if err = s.initialize(ctx, i); err == nil {
+	} else if err = s.initialize(ctx, i, config.Only); err == nil {
 		err = i.start(ctx)
 	}
 	if err != nil {

@@ -18,6 +18,9 @@ type Config struct {
 	State    []any
 	Cleanups []func()
 	Sampler  *Sampler
+	// Only promises that the module gets no other instance, and lets this one destroy the
+	// active data in the module's binary.
+	Only bool
 }
 
 const minStack = 16 << 10

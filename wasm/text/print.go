@@ -37,7 +37,7 @@ func Print(m *wasm.Module) []byte {
 		p.function(i)
 	}
 	for i, d := range m.Datas {
-		p.field("(data (;%d;)%s %s)", i, p.destination(d.Mode, "memory", d.Memory, d.Offset), quote(string(d.Bytes)))
+		p.field("(data (;%d;)%s %s)", i, p.destination(d.Mode, "memory", d.Memory, m.At(d.Offset)), quote(string(m.At(d.Contents))))
 	}
 	p.printf(")\n")
 	return p.out
