@@ -3,7 +3,6 @@ package vm
 import (
 	"fmt"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/wrun-project/wrun/internal/abi"
@@ -104,16 +103,11 @@ func (t *Table) grow(count, init uint64) (old uint64, err error) {
 	if err := t.budget.charge(8 * count); err != nil {
 		return 0, err
 	}
-	if err := t.checkRoom(count); err != nil {
+	if err := t.makeRoom(count, limit); err != nil {
 		t.budget.refund(8 * count)
 		return 0, asLimit(err)
 	}
-	if old == 0 {
-		// Unlike append, make leaves the pages of a large table untouched.
-		t.elements = make([]uint64, count)
-	} else {
-		t.elements = slices.Grow(t.elements, int(count))[:old+count]
-	}
+	t.elements = t.elements[:old+count]
 	if init != 0 {
 		fill(t.elements[old:], init)
 	}
@@ -122,14 +116,18 @@ func (t *Table) grow(count, init uint64) (old uint64, err error) {
 	return old, nil
 }
 
-// checkRoom keeps large tables from exhausting a process whose memory is limited.
-func (t *Table) checkRoom(added uint64) error {
+// makeRoom keeps large tables from exhausting a process whose memory is limited.
+func (t *Table) makeRoom(added, limit uint64) error {
 	const trivial = 1 << 20 // elements in all of an instance's tables
-	length := uint64(len(t.elements)) + added
-	if t.budget.elements.Load()+added > trivial && length > uint64(cap(t.elements)) {
-		if err := native.CheckGoHeap(8 * (length + length/4)); err != nil {
-			return err
+	if length, room := uint64(len(t.elements))+added, uint64(cap(t.elements)); length > room {
+		room = max(length, min(2*room, limit))
+		if t.budget.elements.Load()+added > trivial {
+			if err := native.CheckGoHeap(8 * room); err != nil {
+				return err
+			}
 		}
+		// Growing by append would copy more often, and touch the new pages.
+		t.elements = append(make([]uint64, 0, room), t.elements...)
 	}
 	t.budget.elements.Add(added)
 	return nil
