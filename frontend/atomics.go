@@ -38,7 +38,12 @@ func (t *Translator) waitInstr(form) {
 		return
 	case wasm.MemoryAtomicNotify:
 		index, count := t.pop2()
-		t.request(abi.Notify, volatile, t.i32(in.Index), t.waitAddress(index), count)
+		at := t.waitAddress(index)
+		if !t.m.wasm.Memories[in.Index].Shared { // and so has no waiters
+			t.push(t.i32(0))
+			return
+		}
+		t.request(abi.Notify, volatile, t.i32(in.Index), at, count)
 	default:
 		index, expected, timeout := t.pop3()
 		request := abi.Wait32 + abi.Request(in.Op-wasm.MemoryAtomicWait32)
