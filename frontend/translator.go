@@ -34,10 +34,11 @@ type Translator struct {
 	epoch     uint32     // see variable
 	unset     []uint32   // the variables to clear on entry
 
-	targets   []ssa.BlockID // see dispatch
-	loops     int           // how many are open
-	allowance int           // bytes left to inline
-	unpaid    uint64        // instructions since fuel was last charged
+	targets    []ssa.BlockID // see dispatch
+	loops      int           // how many are open
+	allowance  int           // bytes left to inline
+	unpaid     uint64        // instructions since fuel was last charged
+	unpaidBulk ssa.Value     // the fuel for the last instruction's length, if any
 
 	counting
 	profiles func(index uint32) *Profile
@@ -169,7 +170,7 @@ func (t *Translator) reset(m *Module, f *ssa.Func, optimize bool) {
 	t.stack, t.controls, t.saved, t.args = t.stack[:0], t.controls[:0], t.saved[:0], t.args[:0]
 	t.variables, t.unset, t.targets = t.variables[:0], t.unset[:0], t.targets[:0]
 	t.counting, t.profiles, t.entry = counting{sites: t.sites[:0], reports: t.reports[:0]}, nil, loopEntry{}
-	t.rank, t.serial, t.epoch, t.loops, t.unpaid = 0, 0, 1, 0, 0
+	t.rank, t.serial, t.epoch, t.loops, t.unpaid, t.unpaidBulk = 0, 0, 1, 0, 0, 0
 }
 
 func (t *Translator) uses(m mechanism.Set) bool { return t.optimize && !t.m.options.Off.Has(m) }
