@@ -14,7 +14,7 @@ type Label uint32
 const Always = 255
 
 // Assembler collects a function's code. Jumps and padding take one byte each in Code,
-// until link knows their sizes.
+// until link knows their sizes. Quick code has no padding, and only long jumps.
 type Assembler struct {
 	Func *mir.Func
 	Code []byte
@@ -23,6 +23,8 @@ type Assembler struct {
 
 	target Target
 	quick  bool
+	// longest is the distance that the jumps of quick code must span.
+	longest int32
 	layout
 	// origin is the block being written, and block is that or one being copied into it.
 	origin, block, next ssa.BlockID
@@ -31,8 +33,10 @@ type Assembler struct {
 	// Entered is the length of Code when a label was last bound.
 	Entered int
 
+	head       []byte // what quick code starts with
 	labels     []label
 	gaps       []gap
+	jumps      []jump
 	references []reference
 	asides     []aside
 	tables     []table
@@ -56,6 +60,7 @@ type reference struct {
 type aside struct {
 	inst        uint32
 	entry, back Label
+	exits       bool // it is the whole of a return or a tail call
 }
 
 type table struct {
@@ -68,20 +73,27 @@ type constant struct {
 	bytes [16]byte
 }
 
-func (a *Assembler) run(quick bool) *abi.Code {
-	f := a.Func
+// begin empties the assembler, for a function of about so many instructions.
+func (a *Assembler) begin(quick bool, size int) {
+	blocks := len(a.Func.Graph.Blocks)
 	a.Code, a.gaps, a.references, a.asides, a.tables = a.Code[:0], a.gaps[:0], a.references[:0], a.asides[:0], a.tables[:0]
 	if len(a.constants) > 0 || a.pool == nil {
 		a.constants, a.pool = a.constants[:0], map[[16]byte]Label{}
 	}
-	a.labels = reuse.Resized(a.labels, len(f.Blocks))
+	a.labels = reuse.Resized(a.labels, blocks)
 	a.out = abi.Code{Calls: a.out.Calls[:0], Sites: a.out.Sites[:0], Handlers: a.out.Handlers[:0], StackMaps: a.out.StackMaps[:0]}
-	reuse.Reserve(&a.Code, 6*len(f.Insts))
-	reuse.Reserve(&a.gaps, 2*len(f.Blocks))
-	reuse.Reserve(&a.out.Sites, len(f.Insts)/4)
-	a.quick = quick
-	a.arrange(f, quick)
+	reuse.Reserve(&a.Code, 6*size)
+	reuse.Reserve(&a.gaps, 2*blocks)
+	reuse.Reserve(&a.out.Sites, size/4)
+	a.quick, a.head, a.jumps = quick, a.head[:0], a.jumps[:0]
+	a.target.Reset()
+}
 
+// run encodes a function whose registers are allocated.
+func (a *Assembler) run() *abi.Code {
+	f := a.Func
+	a.begin(false, len(f.Insts))
+	a.arrange(f)
 	a.target.EncodePrologue()
 	a.out.FrameSize, a.out.BodyStart = uint32(f.FrameSize), uint32(len(a.Code))
 	for i, b := range a.order {
@@ -90,22 +102,31 @@ func (a *Assembler) run(quick bool) *abi.Code {
 		}
 		a.encodeBlock(b)
 	}
+	return a.finish()
+}
+
+// finish follows the last block.
+func (a *Assembler) finish() *abi.Code {
 	for i := 0; i < len(a.asides); i++ {
 		aside := a.asides[i]
+		in := &a.Func.Insts[aside.inst]
 		a.Bind(aside.entry)
-		a.mark(MarkAside, f.Insts[aside.inst].Source)
-		if a.inst = aside.inst; aside.back == 0 {
+		a.mark(MarkAside, in.Source)
+		switch a.inst = aside.inst; {
+		case aside.exits:
+			a.target.Encode(in)
+		case aside.back == 0:
 			a.EncodeTrap()
-		} else {
-			a.target.EncodeAside(&f.Insts[aside.inst], aside.back)
+		default:
+			a.target.EncodeAside(in, aside.back)
 		}
 	}
-	return a.link(quick)
+	return a.link()
 }
 
 func (a *Assembler) encodeBlock(b ssa.BlockID) {
 	if a.placed[b].aligned {
-		a.addGap().padding = true
+		a.addGap().kind = forLoop
 	}
 	a.Bind(Label(b))
 	a.markBlock(b)
@@ -149,6 +170,10 @@ func (a *Assembler) Bind(l Label) {
 
 // Jump adds a jump, of whatever size it turns out to need.
 func (a *Assembler) Jump(cond uint8, to Label) {
+	if a.quick {
+		a.addLongJump(cond, to)
+		return
+	}
 	g := a.addGap()
 	g.cond, g.to = cond, to
 }
@@ -161,7 +186,11 @@ func (a *Assembler) addGap() *gap {
 
 // Successor returns the label of one of the current block's successors.
 func (a *Assembler) Successor(i uint32) Label {
-	return Label(a.placed[a.Func.Graph.Blocks[a.block].Succs[i].Block].target)
+	b := a.Func.Graph.Blocks[a.block].Succs[i].Block
+	if a.quick {
+		return Label(b)
+	}
+	return Label(a.placed[b].target)
 }
 
 // IsNext reports whether a block follows the current one.
@@ -196,7 +225,7 @@ func (a *Assembler) Refer(to Label) {
 // which that returns, for the caller to bind.
 func (a *Assembler) Aside() (entry, back Label) {
 	entry, back = a.NewLabel(), a.NewLabel()
-	a.asides = append(a.asides, aside{a.inst, entry, back})
+	a.asides = append(a.asides, aside{inst: a.inst, entry: entry, back: back})
 	return entry, back
 }
 
@@ -204,6 +233,13 @@ func (a *Assembler) Aside() (entry, back Label) {
 func (a *Assembler) TrapLabel() Label {
 	entry := a.NewLabel()
 	a.asides = append(a.asides, aside{inst: a.inst, entry: entry})
+	return entry
+}
+
+// exitLabel returns a label at which the current instruction, which leaves the function, is encoded.
+func (a *Assembler) exitLabel() Label {
+	entry := a.NewLabel()
+	a.asides = append(a.asides, aside{inst: a.inst, entry: entry, exits: true})
 	return entry
 }
 
@@ -230,8 +266,7 @@ func (a *Assembler) Accesses(v ssa.Value) {
 // it keeps the displacement within an aligned word, where it can be changed while it runs.
 func (a *Assembler) AlignCall() {
 	if !a.quick {
-		g := a.addGap()
-		g.padding, g.forCall = true, true
+		a.addGap().kind = forCall
 	}
 }
 
@@ -250,7 +285,9 @@ func (a *Assembler) Called() {
 	if in.Cond&invoked != 0 {
 		a.out.Handlers = append(a.out.Handlers, abi.Handler{PC: pc, Landing: uint32(a.Successor(1))})
 	}
-	if len(f.StackMaps) > 0 && f.StackMaps[a.inst].Count > 0 {
+	if a.quick { // describe completes these
+		reuse.Extend(&a.out.StackMaps).PC = pc
+	} else if len(f.StackMaps) > 0 && f.StackMaps[a.inst].Count > 0 {
 		a.out.StackMaps = append(a.out.StackMaps, abi.StackMap{PC: pc, First: f.StackMaps[a.inst].First, Count: f.StackMaps[a.inst].Count})
 	}
 }

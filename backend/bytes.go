@@ -34,9 +34,6 @@ type byteMatcher struct {
 // MatchBytes recognizes a Word. If it is a load, the instruction in hand must perform it.
 // It faults exactly when one of the loads that it replaces would.
 func (s *Selector) MatchBytes(v ssa.Value) (Word, bool) {
-	if s.options.Quick {
-		return Word{}, false
-	}
 	m := byteMatcher{Selector: s}
 	bytes, n := m.combine(s.Inst(v), v), int32(0)
 	for n < 8 && bytes[n].source != 0 {

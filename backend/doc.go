@@ -1,6 +1,7 @@
 // Package backend turns SSA into machine code, with the help of a Target for the ISA.
 // It holds what the ISAs share:
 //
+//	quick*.go     the quick tier: one forward walk that allocates registers as it encodes
 //	select.go     the backward walk that selects instructions, and what a Target may ask
 //	index.go      what is known of indexes; bytes.go finds byte swaps
 //	calls.go      parameters, calls and returns under package abi's convention

@@ -80,9 +80,6 @@ func (s *Selector) SplitIndex(access *ssa.Inst, maxScale uint64) Index {
 		index.Value = 0
 		return index
 	}
-	if s.options.Quick {
-		return index
-	}
 	if in.Op == ssa.Add && s.Inst(in.Args[1]).Op == ssa.Const {
 		if c := s.Inst(in.Args[1]).Imm; (in.Type == ssa.I64 || s.UpperBound(in.Args[0])+c <= math.MaxUint32) && index.add(c) {
 			index.Value = in.Args[0]

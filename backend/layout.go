@@ -50,7 +50,7 @@ const (
 	alignmentGain = 4
 )
 
-func (l *layout) arrange(f *mir.Func, quick bool) {
+func (l *layout) arrange(f *mir.Func) {
 	graph := f.Graph
 	l.placed = reuse.Zeroed(l.placed, len(graph.Blocks))
 	l.order = l.order[:0]
@@ -64,9 +64,6 @@ func (l *layout) arrange(f *mir.Func, quick bool) {
 	slices.Sort(l.keys[1:])
 	for _, key := range l.keys {
 		l.order = append(l.order, graph.Flow.Order[uint32(key)])
-	}
-	if quick {
-		return
 	}
 	l.findCold(graph)
 	l.chain(graph)

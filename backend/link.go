@@ -9,14 +9,29 @@ import (
 
 // gap is a jump or padding, whose size depends on the rest of the code.
 type gap struct {
-	offset  uint32
-	to      Label
-	shift   int32 // how far this and earlier gaps move the code after it
-	cond    uint8
-	size    uint8
-	padding bool
-	forCall bool // the padding is that of AlignCall
+	offset uint32
+	to     Label
+	shift  int32 // how far this and earlier gaps move the code after it
+	size   int32
+	cond   uint8
+	kind   gapKind
 }
+
+// jump is one of quick code, which takes its full size from the start.
+type jump struct {
+	offset uint32
+	to     Label
+	size   int32
+	cond   uint8
+}
+
+type gapKind uint8
+
+const (
+	forJump gapKind = iota
+	forLoop         // padding
+	forCall         // the padding of AlignCall
+)
 
 const (
 	loopAlignment = 32
@@ -24,24 +39,32 @@ const (
 	maxRelaxations = 8
 )
 
+// addLongJump leaves room for a jump that reaches any label.
+func (a *Assembler) addLongJump(cond uint8, to Label) {
+	size := a.target.JumpSize(cond, a.longest)
+	a.jumps = append(a.jumps, jump{uint32(len(a.Code)), to, size, cond})
+	a.Code = binary.LittleEndian.AppendUint64(a.Code, 0)
+	a.Code = a.Code[:len(a.Code)-8+int(size)]
+}
+
 // sizeGaps starts from short jumps and grows those that do not reach.
-func (a *Assembler) sizeGaps(quick bool) {
+func (a *Assembler) sizeGaps() {
 	for round := 0; ; round++ {
-		shift, giveUp := int32(0), quick || round == maxRelaxations
+		shift, giveUp := int32(0), round == maxRelaxations
 		for i := range a.gaps {
 			switch g := &a.gaps[i]; {
-			case g.forCall:
-				if g.size = uint8(-(int32(g.offset) + shift + 1) & 7); g.size > 3 {
+			case g.kind == forCall:
+				if g.size = -(int32(g.offset) + shift + 1) & 7; g.size > 3 {
 					g.size = 0
 				}
-			case g.padding:
-				g.size = uint8(-(int32(g.offset) + shift) & (loopAlignment - 1))
+			case g.kind == forLoop:
+				g.size = -(int32(g.offset) + shift) & (loopAlignment - 1)
 			case giveUp:
 				g.size = a.target.JumpSize(g.cond, int32(len(a.Code)+loopAlignment*len(a.gaps)))
 			case round == 0:
 				g.size = a.target.JumpSize(g.cond, 0)
 			}
-			shift += int32(a.gaps[i].size) - 1
+			shift += a.gaps[i].size - 1
 			a.gaps[i].shift = shift
 		}
 		if giveUp || !a.growJumps() {
@@ -52,7 +75,7 @@ func (a *Assembler) sizeGaps(quick bool) {
 
 func (a *Assembler) growJumps() (grown bool) {
 	for i := range a.gaps {
-		if g := &a.gaps[i]; !g.padding {
+		if g := &a.gaps[i]; g.kind == forJump {
 			if size := a.target.JumpSize(g.cond, a.address(g.to)-int32(g.offset)-a.shiftBefore(uint32(i))); size > g.size {
 				g.size, grown = size, true
 			}
@@ -63,7 +86,7 @@ func (a *Assembler) growJumps() (grown bool) {
 
 func (a *Assembler) shiftBefore(gaps uint32) int32 {
 	if gaps == 0 {
-		return 0
+		return int32(len(a.head))
 	}
 	return a.gaps[gaps-1].shift
 }
@@ -78,6 +101,8 @@ type mover struct {
 	shift int32
 }
 
+func (a *Assembler) newMover() mover { return mover{a.gaps, int32(len(a.head))} }
+
 func (m *mover) move(offset *uint32) {
 	for ; len(m.gaps) > 0 && m.gaps[0].offset < *offset; m.gaps = m.gaps[1:] {
 		m.shift = m.gaps[0].shift
@@ -86,19 +111,22 @@ func (m *mover) move(offset *uint32) {
 }
 
 // link writes out the code, then its constants and tables.
-func (a *Assembler) link(quick bool) *abi.Code {
-	a.sizeGaps(quick)
-	code := make([]byte, 0, len(a.Code)+int(a.shiftBefore(uint32(len(a.gaps))))+a.dataSize())
+func (a *Assembler) link() *abi.Code {
+	a.sizeGaps()
+	for _, g := range a.jumps {
+		a.target.AppendJump(a.Code[:g.offset], g.cond, g.size, int32(a.labels[g.to].offset-g.offset))
+	}
+	code := append(make([]byte, 0, len(a.Code)+int(a.shiftBefore(uint32(len(a.gaps))))+a.dataSize()), a.head...)
 	copied := uint32(0)
 	for _, g := range a.gaps {
-		if code, copied = append(code, a.Code[copied:g.offset]...), g.offset+1; g.padding {
-			code = a.target.AppendPadding(code, int(g.size))
-		} else {
+		if code, copied = append(code, a.Code[copied:g.offset]...), g.offset+1; g.kind == forJump {
 			code = a.target.AppendJump(code, g.cond, g.size, a.address(g.to)-int32(len(code)))
+		} else {
+			code = a.target.AppendPadding(code, int(g.size))
 		}
 	}
 	code = a.appendData(append(code, a.Code[copied:]...))
-	m := mover{gaps: a.gaps}
+	m := a.newMover()
 	for _, r := range a.references {
 		m.move(&r.offset)
 		a.target.Patch(code[r.offset:], a.address(r.to)-int32(r.offset))
@@ -124,12 +152,12 @@ func (a *Assembler) appendData(code []byte) []byte {
 	}
 	code = a.target.AppendPadding(code, -len(code)&15)
 	for _, c := range a.constants {
-		a.labels[c.label] = label{offset: uint32(len(code))}
+		a.labels[c.label] = label{offset: uint32(len(code) - len(a.head))}
 		code = append(code, c.bytes[:]...)
 	}
 	for _, t := range a.tables {
 		start := int32(len(code))
-		a.labels[t.label], a.block = label{offset: uint32(start)}, t.block
+		a.labels[t.label], a.block = label{offset: uint32(int(start) - len(a.head))}, t.block
 		for _, succ := range a.cases() {
 			code = binary.LittleEndian.AppendUint32(code, uint32(a.address(a.Successor(succ))-start))
 		}
@@ -139,21 +167,29 @@ func (a *Assembler) appendData(code []byte) []byte {
 
 // describe copies the metadata out of the working arrays, with final offsets.
 func (a *Assembler) describe(code []byte) *abi.Code {
+	if a.quick { // any slot for references holds one, or null, at every call
+		if len(a.Func.RefSlots) == 0 {
+			a.out.StackMaps = a.out.StackMaps[:0]
+		}
+		for i := range a.out.StackMaps {
+			a.out.StackMaps[i].Count = uint32(len(a.Func.RefSlots))
+		}
+	}
 	out := &abi.Code{
 		Bytes: code, FrameSize: a.out.FrameSize, BodyStart: a.out.BodyStart,
 		Calls: owned(a.out.Calls), Sites: owned(a.out.Sites), Handlers: owned(a.out.Handlers),
 		StackMaps: owned(a.out.StackMaps), RefSlots: owned(a.Func.RefSlots), Inlined: owned(a.Func.Graph.Inlined),
 	}
-	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.Calls); i++ {
+	for i, m := 0, a.newMover(); i < len(out.Calls); i++ {
 		m.move(&out.Calls[i].At)
 	}
-	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.Sites); i++ {
+	for i, m := 0, a.newMover(); i < len(out.Sites); i++ {
 		m.move(&out.Sites[i].PC)
 	}
-	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.StackMaps); i++ {
+	for i, m := 0, a.newMover(); i < len(out.StackMaps); i++ {
 		m.move(&out.StackMaps[i].PC)
 	}
-	for i, m := 0, (mover{gaps: a.gaps}); i < len(out.Handlers); i++ {
+	for i, m := 0, a.newMover(); i < len(out.Handlers); i++ {
 		m.move(&out.Handlers[i].PC)
 		out.Handlers[i].Landing = uint32(a.address(Label(out.Handlers[i].Landing)))
 	}

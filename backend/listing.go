@@ -71,7 +71,7 @@ func (a *Assembler) finishListing() {
 	}
 	a.mark(MarkEnd, 0)
 	marks := a.listing.Marks
-	for i, m := 0, (mover{gaps: a.gaps}); i < len(marks); i++ {
+	for i, m := 0, a.newMover(); i < len(marks); i++ {
 		m.move(&marks[i].PC)
 	}
 	for _, c := range a.constants {

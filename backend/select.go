@@ -40,17 +40,21 @@ type selection struct {
 	epoch uint32
 }
 
-func (s *Selector) run(f *ssa.Func, options Options) {
-	s.Func, s.options, s.contextSlot, s.hoisted = f, options, 0, s.hoisted[:0]
+func (s *Selector) reset(f *ssa.Func) {
+	s.Func, s.contextSlot, s.hoisted, s.values = f, 0, s.hoisted[:0], s.values[:0]
+	s.varSlots = reuse.Zeroed(s.varSlots, len(f.Vars))
+	s.Machine.Reset(f)
+}
+
+func (s *Selector) run(f *ssa.Func) {
+	s.reset(f)
 	m := s.Machine
-	m.Reset(f)
 	reuse.Reserve(&m.Insts, len(f.Insts))
 	reuse.Reserve(&m.Operands, 3*len(f.Insts))
 	reuse.Reserve(&m.Values, len(f.Insts)/2)
 	reuse.Reserve(&m.Edits, len(f.Insts)/4)
 	m.Blocks = reuse.Zeroed(m.Blocks, len(f.Blocks))
 	s.values = reuse.Zeroed(s.values, len(f.Insts))
-	s.varSlots = reuse.Zeroed(s.varSlots, len(f.Vars))
 	s.countUses()
 	for _, b := range f.Flow.Order {
 		if len(f.Blocks[b].Preds) > 1 && len(f.Blocks[b].Phis) > 0 {
@@ -85,7 +89,7 @@ func (s *Selector) countUses() {
 			case !in.HasEffect():
 			case !in.Op.Is(ssa.Loads):
 				epoch++
-			case !s.options.Quick:
+			default:
 				proof = epoch
 			}
 		}
@@ -111,7 +115,7 @@ func (s *Selector) selectBlock(b ssa.BlockID) {
 	for i := len(insts) - 1; i >= 0; i-- {
 		v := insts[i]
 		in, info := &s.Func.Insts[v], &s.values[v]
-		if info.reg == 0 && (!in.HasEffect() || info.epoch == 0) || s.isRemade(in) {
+		if info.reg == 0 && (!in.HasEffect() || info.epoch == 0) || isRemade(in) {
 			continue
 		}
 		if s.options.Check && info.epoch == 0 && in.Op.Is(ssa.Loads) {
@@ -132,26 +136,45 @@ func (s *Selector) selectBlock(b ssa.BlockID) {
 	m.Blocks[b].First, m.Blocks[b].End = uint32(first), uint32(len(m.Insts))
 }
 
+// selectAlone selects one instruction, for the quick tier. Its operands have been computed
+// and their own operands are gone, so they are disguised to keep the Target from merging them.
+func (s *Selector) selectAlone(v ssa.Value) {
+	var ops [3]ssa.Op
+	args := s.Inst(v).Args
+	for i, arg := range args {
+		in := s.Inst(arg)
+		if ops[i] = in.Op; arg != 0 && !isRemade(in) {
+			in.Op = ssa.Param
+		}
+	}
+	if s.root = v; !s.selectShared(s.Inst(v), nil) {
+		s.target.Select(v)
+	}
+	for i, arg := range slices.Backward(args[:]) {
+		s.Inst(arg).Op = ops[i]
+	}
+}
+
 // Inst returns a value's instruction, to read.
 func (s *Selector) Inst(v ssa.Value) *ssa.Inst { return &s.Func.Insts[v] }
 
 // isRemade reports whether a value is made where it is needed, and not where it stands.
-func (s *Selector) isRemade(in *ssa.Inst) bool {
+func isRemade(in *ssa.Inst) bool {
 	return in.Op.Is(ssa.Unplaced) || in.Op == ssa.Fixed && in.Args[0] == ssa.TheContext && in.Type == ssa.I64
 }
 
 func (s *Selector) register(v ssa.Value) mir.VReg {
-	for int(v) >= len(s.values) { // a constant that the target has just added
-		s.values = append(s.values, selection{})
+	if missing := int(v) + 1 - len(s.values); missing > 0 { // as for a constant that the target has just added
+		s.values = append(s.values, make([]selection, missing)...)
 	}
 	info := &s.values[v]
 	if info.reg == 0 {
 		in := s.Inst(v)
-		remake := s.isRemade(in)
+		remake := isRemade(in)
 		costly := remake && s.target.IsCostly(in)
 		info.reg = s.newRegister(in.Type, v)
 		value := &s.Machine.Values[info.reg]
-		if value.Remake, value.Costly = remake, costly; costly && s.options.Off.Has(mechanism.SpillRemat) {
+		if value.Remake, value.Costly = remake, costly; costly && !s.options.Quick && s.options.Off.Has(mechanism.SpillRemat) {
 			s.hoisted = append(s.hoisted, info.reg)
 			return s.keep(v)
 		}
@@ -310,11 +333,15 @@ func (s *Selector) Fold(load ssa.Value) { s.values[load].epoch = 0 }
 
 // VarOffset returns the place in the frame of the variable that a GetVar or SetVar names.
 func (s *Selector) VarOffset(in *ssa.Inst) int32 {
-	slot, t := &s.varSlots[in.Imm], s.Func.Vars[in.Imm]
-	if *slot == 0 {
-		if *slot = s.Machine.NewSlot(t); t == ssa.Ref {
-			s.Machine.RefSlots = append(s.Machine.RefSlots, uint32(slot.Offset()))
-		}
+	if s.varSlots[in.Imm] == 0 {
+		s.placeVar(in)
 	}
-	return slot.Offset()
+	return s.varSlots[in.Imm].Offset()
+}
+
+func (s *Selector) placeVar(in *ssa.Inst) {
+	t := s.Func.Vars[in.Imm]
+	if s.varSlots[in.Imm] = s.Machine.NewSlot(t); t == ssa.Ref {
+		s.Machine.RefSlots = append(s.Machine.RefSlots, uint32(s.varSlots[in.Imm].Offset()))
+	}
 }

@@ -49,7 +49,10 @@ func (a *Assembler) TestCases(highest int64, jumpIf func(n int, orAbove bool, to
 // Table returns the label of the current Switch's table. Each entry is an int32, the
 // distance from the table to its block.
 func (a *Assembler) Table() Label {
-	l := &a.placed[a.block].table
+	l := new(Label)
+	if !a.quick { // where a block may be encoded more than once
+		l = &a.placed[a.block].table
+	}
 	if *l == 0 {
 		*l = a.NewLabel()
 		a.tables = append(a.tables, table{*l, a.block})

@@ -114,7 +114,7 @@ func (a *Assembler) Goto(l Label) {
 		return
 	}
 	b := ssa.BlockID(l)
-	if a.placed[b].spare < 0 || a.placed[a.origin].cold || a.copies == maxDispatchTail {
+	if a.quick || a.placed[b].spare < 0 || a.placed[a.origin].cold || a.copies == maxDispatchTail {
 		a.Jump(Always, l)
 		return
 	}

@@ -18,7 +18,7 @@ import (
 // It runs last, so that the optimizer sees allocations whole. Unless the function was
 // optimized, a variable stands for the phi. It leaves f.Flow out of date.
 func ExpandAllocations(f *ssa.Func, optimized bool) {
-	if !hasAllocations(f) {
+	if !f.Allocates {
 		return
 	}
 	e := expander{builder: builder{f: f}, optimized: optimized, variable: uint32(len(f.Vars))}
@@ -31,15 +31,6 @@ func ExpandAllocations(f *ssa.Func, optimized bool) {
 			e.expandBlock(b)
 		}
 	}
-}
-
-func hasAllocations(f *ssa.Func) bool {
-	for i := range f.Insts {
-		if f.Insts[i].Op == ssa.Alloc {
-			return true
-		}
-	}
-	return false
 }
 
 type expander struct {

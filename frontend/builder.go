@@ -92,7 +92,7 @@ func (b *builder) known(v ssa.Value) (bits uint64, ok bool) {
 
 func (b *builder) emit(op ssa.Op, t ssa.Type, x, y ssa.Value) ssa.Value {
 	v, in := b.place(op, t)
-	in.Args[0], in.Args[1] = x, y
+	in.Args = [3]ssa.Value{x, y}
 	return v
 }
 
@@ -226,9 +226,7 @@ func (b *builder) finish() {
 func (b *builder) terminate(op ssa.Op, operand ssa.Value, succs ...ssa.BlockID) {
 	b.unary(op, ssa.Void, operand)
 	b.finish()
-	for _, succ := range succs {
-		b.f.AddEdge(b.block, succ)
-	}
+	b.f.AddEdges(b.block, succs)
 }
 
 // zeroAtEntry clears some variables right after the parameters arrive. No block may be open.

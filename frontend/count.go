@@ -67,7 +67,8 @@ func (t *Translator) adjust(op ssa.Op, counter address) ssa.Value {
 }
 
 func (t *Translator) countFlow(counter uint32) {
-	t.adjust(ssa.Add, t.counter(counter))
+	_, in := t.place(ssa.Count, ssa.Void)
+	in.Args[0], in.Imm = t.base, uint64(t.counter(counter).offset)
 	t.flow = counter
 }
 

@@ -39,6 +39,7 @@ func (t *Translator) storeMember(m member, a address, x ssa.Value) {
 
 // allocate returns a new object that has only its header.
 func (t *Translator) allocate(typeIndex uint32, size, length ssa.Value) ssa.Value {
+	t.f.Allocates = true
 	object, in := t.placeAtSite(ssa.Alloc, ssa.Ref, abi.NoTrap)
 	in.Args[0], t.weight = size, t.weight+allocationWeight
 	t.store(field(object, abi.ObjectType, immutable), t.typeID(typeIndex))

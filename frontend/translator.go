@@ -204,13 +204,8 @@ func (t *Translator) body() {
 		if t.Overflowed() && t.depth == 0 {
 			return
 		}
-		if t.dead {
-			t.skipUnreachable()
-		} else {
-			t.next(code)
-		}
+		form := t.next(code)
 		t.pos = in.Pos
-		form := forms[in.Op]
 		if metered {
 			t.meter(in.Op)
 		}

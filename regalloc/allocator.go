@@ -89,11 +89,7 @@ func (a *Allocator) Run(f *mir.Func, options Options) {
 	a.saved, a.saves, a.spilled = a.saved[:0], append(a.saves[:0], save{}), a.spilled[:0]
 	a.spare = mir.Home
 
-	if a.isPlain() {
-		a.assignLocally()
-	} else {
-		a.assignAcrossBlocks()
-	}
+	a.assignAcrossBlocks()
 	for i := range f.Edits {
 		edit := &f.Edits[i]
 		if edit.To == mir.Home {
@@ -104,8 +100,6 @@ func (a *Allocator) Run(f *mir.Func, options Options) {
 		}
 	}
 }
-
-func (a *Allocator) isPlain() bool { return a.Local && len(a.f.Phis) == 0 }
 
 func (a *Allocator) assignAcrossBlocks() {
 	a.findUses()

@@ -31,12 +31,7 @@ type checker struct {
 // call outside a stack map.
 func (a *Allocator) RunChecked(f *mir.Func, options Options) error {
 	wanted := slices.Clone(f.Operands)
-	if a.Run(f, options); a.isPlain() {
-		for i := range a.values {
-			a.values[i].uses = 0
-		}
-		a.findUses()
-	}
+	a.Run(f, options)
 	return a.check(wanted)
 }
 

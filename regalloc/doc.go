@@ -15,5 +15,5 @@
 // alone is correct, and the inline spiller then only moves and removes stores.
 //
 // In local mode, no register is held between blocks. That needs neither liveness nor
-// loops, and serves the quick tier and functions whose liveness exceeds the budget.
+// loops, and serves functions whose liveness exceeds the budget.
 package regalloc

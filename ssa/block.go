@@ -37,10 +37,22 @@ func (f *Func) NewBlock() BlockID {
 }
 
 // AddEdge adds a last successor. The caller extends the phis of to, if it has any.
-func (f *Func) AddEdge(from, to BlockID) {
-	source, target := &f.Blocks[from], &f.Blocks[to]
-	source.Succs = f.edges.Append(source.Succs, Edge{Block: to, Index: uint32(len(target.Preds))})
-	target.Preds = f.edges.Append(target.Preds, Edge{Block: from, Index: uint32(len(source.Succs) - 1)})
+func (f *Func) AddEdge(from, to BlockID) { f.AddEdges(from, []BlockID{to}) }
+
+// AddEdges is AddEdge for several successors.
+func (f *Func) AddEdges(from BlockID, to []BlockID) {
+	source := &f.Blocks[from]
+	if cap(source.Succs)-len(source.Succs) < len(to) {
+		source.Succs = f.edges.Grow(source.Succs, len(to))
+	}
+	for _, b := range to {
+		target := &f.Blocks[b]
+		if len(target.Preds) == cap(target.Preds) {
+			target.Preds = f.edges.Grow(target.Preds, 2)
+		}
+		target.Preds = append(target.Preds, Edge{Block: from, Index: uint32(len(source.Succs))})
+		source.Succs = append(source.Succs, Edge{Block: b, Index: uint32(len(target.Preds) - 1)})
+	}
 }
 
 // Jump ends a block with a jump.

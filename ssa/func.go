@@ -21,6 +21,8 @@ type Func struct {
 	// CallsSwitchContext says that any call may return with another context pinned,
 	// which happens in modules that make tail calls through references.
 	CallsSwitchContext bool
+	// Allocates says that there may be an Alloc.
+	Allocates bool
 	// MinMemory is how many bytes from the context pointer are always in bounds.
 	MinMemory uint64
 
@@ -48,7 +50,7 @@ func (f *Func) Reset() {
 	f.Insts = append(f.Insts[:0], Inst{}, Inst{Op: Context, Type: I64}, Inst{Op: Thread, Type: I64})
 	f.Blocks, f.Vars, f.Vectors, f.Inlined = f.Blocks[:0], f.Vars[:0], f.Vectors[:0], f.Inlined[:0]
 	f.lists, f.cases = f.lists[:0], f.cases[:0]
-	f.Callees, f.CallsSwitchContext, f.MinMemory = nil, false, 0
+	f.Callees, f.CallsSwitchContext, f.Allocates, f.MinMemory = nil, false, false, 0
 	f.values.Reset()
 	f.edges.Reset()
 	f.NewBlock()

@@ -138,6 +138,8 @@ const (
 	AtomicCompareSwap // address, expected (wrapped to Imm bytes), replacement
 	Fence
 
+	Count // base (a Const); adds one to the I32 at base + Imm, in the quick tier only
+
 	// These write any part of Class, and take checked addresses and an I64 length.
 	Move // destination, source, length
 	Fill // destination, byte (I32), length
@@ -316,6 +318,7 @@ var ops = [NumOps]OpInfo{
 	AtomicCompareSwap: {"atomic_compare_swap", 3, Effect | Atomic, 0},
 	Fence:             {"fence", 0, Effect | Atomic, 0},
 
+	Count:  {"count", 1, Effect, 0},
 	Move:   {"move", 3, Effect, 0},
 	Fill:   {"fill", 3, Effect, 0},
 	Alloc:  {"alloc", 1, Effect | Safepoint, 0},

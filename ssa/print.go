@@ -195,7 +195,7 @@ func (p *Printer) operands(v Value) string {
 
 func (p *Printer) immediate(in *Inst) string {
 	switch in.Op {
-	case Param, Result, Request:
+	case Param, Result, Request, Count:
 		return fmt.Sprint("#", in.Imm)
 	case GetVar, SetVar:
 		return fmt.Sprint("$", in.Imm)

@@ -71,6 +71,7 @@ var typings = [...]struct {
 	{AtomicStore, AtomicStore, typing{0, isI64, isInt}},
 	{AtomicAdd, AtomicSwap, typing{isInt, isI64, likeResult}},
 	{AtomicCompareSwap, AtomicCompareSwap, typing{isInt, isI64, likeResult, likeResult}},
+	{Count, Count, typing{0, isI64}},
 	{Move, Move, typing{0, isI64, isI64, isI64}},
 	{Fill, Fill, typing{0, isI64, isI32, isI64}},
 	{Alloc, Alloc, typing{isRef, isI64}},

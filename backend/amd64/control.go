@@ -32,8 +32,9 @@ const (
 	unorderedOrUnequal
 )
 
+func (e *encoder) Reset() { e.flags.end = -1 }
+
 func (e *encoder) EncodePrologue() {
-	e.flags.end = -1
 	size := e.Func.FrameSize
 	for depth := int32(abi.StackGuard / 2); depth <= size; depth += abi.StackGuard / 2 {
 		e.op(test, rax, at(rsp, -depth))
@@ -201,7 +202,7 @@ func (e *encoder) encodeSwitch(in *mir.Inst, ops []mir.Operand) {
 	e.opImm(jumpRM, direct(table), 0)
 }
 
-func (e *encoder) JumpSize(cond uint8, distance int32) uint8 {
+func (e *encoder) JumpSize(cond uint8, distance int32) int32 {
 	switch {
 	case fitsByte(int64(distance - 2)):
 		return 2
@@ -211,8 +212,8 @@ func (e *encoder) JumpSize(cond uint8, distance int32) uint8 {
 	return 6
 }
 
-func (e *encoder) AppendJump(code []byte, cond, size uint8, distance int32) []byte {
-	distance -= int32(size)
+func (e *encoder) AppendJump(code []byte, cond uint8, size, distance int32) []byte {
+	distance -= size
 	switch {
 	case size == 2 && cond == backend.Always:
 		return append(code, 0xeb, byte(distance))

@@ -1,9 +1,6 @@
 package amd64
 
 import (
-	"encoding/binary"
-	"math/bits"
-
 	"github.com/wrun-project/wrun/backend"
 	"github.com/wrun-project/wrun/mir"
 	"github.com/wrun-project/wrun/ssa"
@@ -101,6 +98,7 @@ const (
 	movLoad  encoding = 0x8b
 	movStore encoding = 0x89
 	movImm            = 0xc7 | imm32
+	movShort encoding = 0xb8
 	movzx8            = map0F | 0xb6 | byteRM
 	movzx16           = map0F | 0xb7
 	movsx8            = map0F | 0xbe | byteRM
@@ -133,6 +131,7 @@ const (
 	rorx              = vex | prefixF2 | map0F3A | 0xf0 | imm8
 	xadd              = map0F | 0xc1 | locked
 	cmpxchg           = map0F | 0xb1 | locked
+	inc      encoding = 0xff
 	callRM            = 0xff | 2*digit
 	jumpRM            = 0xff | 4*digit
 
@@ -188,126 +187,3 @@ func (p place) reads(r mir.Reg) bool {
 }
 
 func fitsByte(n int64) bool { return n == int64(int8(n)) }
-
-// high returns the bit of a register's number that goes in a prefix.
-func high(r mir.Reg) byte {
-	if r == mir.NoReg {
-		return 0
-	}
-	return byte(r) >> 3 & 1
-}
-
-// op writes an instruction with two operands, or one and a digit.
-func (e *encoder) op(enc encoding, reg mir.Reg, rm place) { e.write(enc, reg, 0, rm, 0) }
-
-// opImm writes an instruction with a digit, one operand and any immediate.
-func (e *encoder) opImm(enc encoding, rm place, imm int64) { e.write(enc, enc.extension(), 0, rm, imm) }
-
-// write encodes an instruction. The third register counts only under VEX.
-func (e *encoder) write(enc encoding, reg, third mir.Reg, rm place, imm int64) {
-	if rm.access != 0 {
-		e.Accesses(rm.access)
-	}
-	if (enc&0x3ff == 0x81 || enc&0x3ff == 0x69) && fitsByte(imm) {
-		enc = enc&^immMask | imm8 | 2
-	}
-	if rm.base&7 == rbp && rm.reg == mir.NoReg && rm.index != mir.NoReg && rm.scale == 0 && rm.disp == 0 {
-		rm.base, rm.index = rm.index, rm.base // as a base it needs a displacement, which slows LEA
-	}
-	extend := high(reg) << 2
-	if rm.reg != mir.NoReg {
-		extend |= high(rm.reg)
-	} else {
-		extend |= high(rm.index)<<1 | high(rm.base)
-	}
-	code := e.Code
-	unit := int32(1)
-	if enc&evex != 0 {
-		code, unit = appendEVEX(code, enc, extend, third), 16
-	} else if enc&vex != 0 || enc&sse != 0 && e.avx {
-		code = appendVEX(code, enc, extend, third)
-	} else {
-		needsREX := enc&byteReg != 0 && reg >= rsp || enc&byteRM != 0 && rm.reg >= rsp && rm.reg != mir.NoReg
-		code = appendLegacy(code, enc, extend, needsREX)
-	}
-	immBytes := [...]int{0, 1, 2, 4}[enc&immMask/imm8]
-	field := byte(reg) & 7 << 3
-	switch {
-	case rm.reg != mir.NoReg:
-		code = append(code, enc.opcode(), 0xc0|field|byte(rm.reg)&7)
-	case rm.label != 0:
-		e.Code = append(code, enc.opcode(), field|5)
-		e.Refer(rm.label)
-		code = appendInt32(e.Code, int32(-4-immBytes))
-	default:
-		code = appendAddress(append(code, enc.opcode()), field, rm, unit)
-	}
-	if immBytes != 0 {
-		code = appendInt32(code, int32(imm))[:len(code)+immBytes]
-	}
-	e.Code = code
-}
-
-func appendInt32(code []byte, n int32) []byte {
-	return binary.LittleEndian.AppendUint32(code, uint32(n))
-}
-
-func appendLegacy(code []byte, enc encoding, extend byte, needsREX bool) []byte {
-	if enc&locked != 0 {
-		code = append(code, 0xf0)
-	}
-	if prefix := enc / prefix66 & 3; prefix != 0 {
-		code = append(code, [...]byte{0, 0x66, 0xf3, 0xf2}[prefix])
-	}
-	if extend |= byte(enc/wide&1) << 3; extend != 0 || needsREX {
-		code = append(code, 0x40|extend)
-	}
-	switch enc & map0F3A {
-	case map0F:
-		code = append(code, 0x0f)
-	case map0F38:
-		code = append(code, 0x0f, 0x38)
-	case map0F3A:
-		code = append(code, 0x0f, 0x3a)
-	}
-	return code
-}
-
-func appendVEX(code []byte, enc encoding, extend byte, third mir.Reg) []byte {
-	tail := ^byte(third)&15<<3 | byte(enc/prefix66&3)
-	if extend&3 == 0 && enc&(wide|map0F3A) == map0F {
-		return append(code, 0xc5, ^extend&4<<5|tail)
-	}
-	return append(code, 0xc4, ^extend<<5|byte(enc/map0F&3), byte(enc/wide&1)<<7|tail)
-}
-
-// appendAddress writes ModRM and what follows it. A one-byte displacement counts in units
-// of 1 or 16.
-func appendAddress(code []byte, field byte, rm place, unit int32) []byte {
-	index, base := byte(4), byte(rm.base)&7
-	if rm.index != mir.NoReg {
-		index = byte(rm.index) & 7
-	}
-	sib := rm.scale<<6 | index<<3
-	if rm.base == mir.NoReg {
-		return appendInt32(append(code, field|4, sib|5), rm.disp)
-	}
-	mode, short := byte(0x80), rm.disp>>bits.TrailingZeros32(uint32(unit))
-	if rm.disp == 0 && base != 5 {
-		mode = 0
-	} else if short*unit == rm.disp && fitsByte(int64(short)) {
-		mode = 0x40
-	}
-	if rm.index != mir.NoReg || base == 4 {
-		code = append(code, mode|field|4, sib|base)
-	} else {
-		code = append(code, mode|field|base)
-	}
-	switch mode {
-	case 0x40:
-		return append(code, byte(short))
-	case 0x80:
-		return appendInt32(code, rm.disp)
-	}
-	return code
-}

@@ -155,7 +155,7 @@ func (e *encoder) modify(enc encoding, to, x mir.Reg, imm int64) {
 		e.op(lea|enc&wide, to, indexed(x, x, 0, 0))
 	default:
 		e.move(to, x)
-		e.opImm(enc, direct(to), imm)
+		e.writeDirect(enc, enc.extension(), 0, to, imm)
 		e.noteFlags(enc, to)
 	}
 }

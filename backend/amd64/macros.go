@@ -44,7 +44,7 @@ func (e *encoder) encodeMacro(in *mir.Inst, ops []mir.Operand) {
 		e.encodeAtomic(in, ops)
 	case formByteSwap:
 		e.move(ops[0].Reg, ops[1].Reg)
-		e.Code = append(appendLegacy(e.Code, enc, high(ops[0].Reg), false), 0xc8|byte(ops[0].Reg)&7)
+		e.writeShort(enc|0xc8, ops[0].Reg, 0, 0)
 	case formFence:
 		e.Code = append(e.Code, 0x0f, 0xae, 0xf0)
 	case formBulk:
@@ -85,7 +85,7 @@ func (e *encoder) divide(in *mir.Inst, divisor mir.Reg) {
 		if source := &e.Func.Graph.Insts[in.Source]; source.Op == ssa.RemS || source.Trap != abi.NoTrap {
 			e.Bind(e.asideIfLowest(rax, enc&wide))
 		}
-		e.Code = append(appendLegacy(e.Code, enc&wide, 0, false), 0x99)
+		e.writeShort(enc&wide|0x99, 0, 0, 0)
 	}
 	e.opImm(enc, direct(divisor), 0)
 }

@@ -15,7 +15,7 @@ func (e *encoder) move(to, from mir.Reg) {
 	case to.IsVector():
 		e.op(movaps, to, direct(from))
 	default:
-		e.op(movLoad|wide, to, direct(from))
+		e.writeDirect(movLoad|wide, to, 0, from, 0)
 	}
 }
 
@@ -46,15 +46,11 @@ func (e *encoder) EncodeEdit(edit *mir.Edit) {
 	case edit.Swap:
 		e.op(xchg|wide, to, direct(from))
 	case edit.From == mir.Remade && edit.To.IsReg():
-		e.remake(to, &e.Func.Graph.Insts[value.Source])
+		e.EncodeRemake(to, &e.Func.Graph.Insts[value.Source])
 	case edit.From == mir.Remade:
 		e.remakeInSlot(at(rsp, edit.To.Offset()), &e.Func.Graph.Insts[value.Source])
 	case edit.To.IsReg() && edit.From.IsReg():
-		if value.Type == ssa.I32 {
-			e.op(movLoad, to, direct(from))
-		} else {
-			e.move(to, from)
-		}
+		e.EncodeMove(value.Type, to, from)
 	case edit.To.IsReg():
 		e.op(loads[t], to, at(rsp, edit.From.Offset()))
 	case edit.From.IsReg():
@@ -101,7 +97,7 @@ func (e *encoder) number(bits uint64) place {
 	return labelled(e.Constant(bytes))
 }
 
-func (e *encoder) remake(to mir.Reg, in *ssa.Inst) {
+func (e *encoder) EncodeRemake(to mir.Reg, in *ssa.Inst) {
 	switch {
 	case in.Op == ssa.Context:
 		e.move(to, context)
@@ -121,13 +117,13 @@ func (e *encoder) remake(to mir.Reg, in *ssa.Inst) {
 func (e *encoder) setInteger(to mir.Reg, n uint64) {
 	switch {
 	case n == 0:
-		e.op(fromRM(groupXor), to, direct(to))
+		e.writeDirect(fromRM(groupXor), to, 0, to, 0)
 	case n <= math.MaxUint32:
-		e.Code = appendInt32(append(appendLegacy(e.Code, 0, high(to), false), 0xb8|byte(to)&7), int32(n))
+		e.writeShort(movShort, to, n, 4)
 	case fitsInt32(int64(n)):
-		e.opImm(movImm|wide, direct(to), int64(n))
+		e.writeDirect(movImm|wide, 0, 0, to, int64(n))
 	default:
-		e.Code = binary.LittleEndian.AppendUint64(append(e.Code, 0x48|high(to), 0xb8|byte(to)&7), n)
+		e.writeShort(movShort|wide, to, n, 8)
 	}
 }
 

@@ -15,7 +15,7 @@ type selector struct {
 func (t *selector) Select(v ssa.Value) {
 	switch in := t.Inst(v); {
 	case in.Op.Is(ssa.Loads), in.Op == ssa.GetVar, in.Op == ssa.Fixed:
-		t.emit(formUnary, t.loadEncoding(in), 0, t.address(v), t.Def(v))
+		t.emit(formUnary, loadEncoding(in), 0, t.address(v), t.Def(v))
 	case in.Op.Is(ssa.Stores), in.Op == ssa.SetVar:
 		t.selectStore(v, in)
 	case in.Op >= ssa.Add && in.Op <= ssa.RemU, in.Op == ssa.Interior:

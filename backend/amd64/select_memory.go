@@ -31,7 +31,7 @@ func (t *selector) base(v ssa.Value) mir.Operand {
 	return t.UseLow(v)
 }
 
-func (t *selector) loadEncoding(in *ssa.Inst) encoding {
+func loadEncoding(in *ssa.Inst) encoding {
 	switch in.Op {
 	case ssa.Load8U:
 		return movzx8
@@ -54,6 +54,17 @@ func (t *selector) loadEncoding(in *ssa.Inst) encoding {
 	return loads[in.Type]
 }
 
+// storeEncoding stores the low bytes of a value.
+func storeEncoding(t ssa.Type, bytes uint32) encoding {
+	switch {
+	case !t.InVectorRegister():
+		return movStore.narrowed(bytes)
+	case bytes == 4:
+		return stores[ssa.F32]
+	}
+	return stores[t]
+}
+
 func (t *selector) selectStore(v ssa.Value, in *ssa.Inst) {
 	x := in.Args[0]
 	bytes := t.Inst(x).Type.Size()
@@ -65,12 +76,8 @@ func (t *selector) selectStore(v ssa.Value, in *ssa.Inst) {
 	case value.Op == ssa.Const && (bytes < 8 || fitsInt32(int64(value.Imm))):
 		t.emit(formUpdate, movImm.narrowed(bytes), int64(value.Imm), t.address(v))
 	case t.selectLaneStore(v, x, bytes):
-	case value.Type == ssa.V128 && bytes == 4:
-		t.emit(formStore, stores[ssa.F32], 0, t.address(v), t.Use(x))
-	case value.Type.InVectorRegister():
-		t.emit(formStore, stores[value.Type], 0, t.address(v), t.Use(x))
 	case !t.selectUpdate(v, x, bytes):
-		t.emit(formStore, movStore.narrowed(bytes), 0, t.address(v), t.UseLow(x))
+		t.emit(formStore, storeEncoding(value.Type, bytes), 0, t.address(v), t.UseLow(x))
 	}
 }
 

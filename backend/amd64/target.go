@@ -73,6 +73,9 @@ var convention = backend.Convention{
 	},
 	Code:          rcx,
 	CalleeContext: rdx,
+	Context:       context,
+
+	StoresImmediates: true,
 }
 
 type target struct {

@@ -15,7 +15,7 @@ var linkSlot = place{sp, -8}
 
 // survey counts the function's traps, and reports whether anything overwrites the link register.
 func (e *encoder) survey() (calls bool) {
-	e.traps = 0
+	e.traps, e.trapExit = 0, 0
 	for i := range e.Func.Insts {
 		switch in := &e.Func.Insts[i]; {
 		case in.Op == formTrapIf, in.Op == formTrapOn, in.Op == formDivide, in.Op == mir.Op(ssa.Trap):
@@ -27,8 +27,9 @@ func (e *encoder) survey() (calls bool) {
 	return calls || e.traps > 0
 }
 
+func (e *encoder) Reset() { e.previous.end, e.flags.end = -1, -1 }
+
 func (e *encoder) EncodePrologue() {
-	e.previous.end, e.flags.end, e.trapExit = -1, -1, 0
 	f := e.Func
 	if !e.survey() && f.FrameSize == 0 {
 		return
@@ -241,14 +242,14 @@ func negated(branch word) word {
 	return branch ^ notZero
 }
 
-func (e *encoder) JumpSize(offsetBits uint8, distance int32) uint8 {
+func (e *encoder) JumpSize(offsetBits uint8, distance int32) int32 {
 	if offsetBits != backend.Always && max(distance, -distance)+4 < 2<<offsetBits {
 		return 0
 	}
 	return 4
 }
 
-func (e *encoder) AppendJump(code []byte, offsetBits, size uint8, distance int32) []byte {
+func (e *encoder) AppendJump(code []byte, offsetBits uint8, size, distance int32) []byte {
 	if offsetBits != backend.Always {
 		branch := code[len(code)-4:]
 		if size == 0 {

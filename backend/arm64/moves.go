@@ -52,7 +52,7 @@ func (e *encoder) EncodeEdit(edit *mir.Edit) {
 	case to == scratch2 && source.Op == ssa.Const && source.Imm == 0:
 		to = zr
 	default:
-		e.remake(to, source)
+		e.EncodeRemake(to, source)
 	}
 	if !edit.To.IsReg() {
 		e.access(storeOf(t), to, slotAt(edit.To))
@@ -62,7 +62,7 @@ func (e *encoder) EncodeEdit(edit *mir.Edit) {
 // IsCostly holds for all constants: one that is in no instruction takes at least one more.
 func (t *selector) IsCostly(in *ssa.Inst) bool { return in.Op != ssa.Context }
 
-func (e *encoder) remake(to mir.Reg, in *ssa.Inst) {
+func (e *encoder) EncodeRemake(to mir.Reg, in *ssa.Inst) {
 	switch in.Op {
 	case ssa.Context:
 		e.move(ssa.I64, to, context)

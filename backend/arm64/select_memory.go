@@ -34,7 +34,7 @@ func loadOf(in *ssa.Inst) word {
 // emitAccess loads or stores rt at the place that an access, a Fixed, a GetVar or a SetVar names.
 func (t *selector) emitAccess(op word, rt mir.Operand, v ssa.Value) {
 	in := t.Inst(v)
-	access := mir.Inst{Op: formAccess, Encoding: uint32(op), Access: v}
+	access := mir.Inst{Op: formAccess, Encoding: uint32(op), Cond: probeFor(in, op), Access: v}
 	base, index := backend.Pinned(sp), backend.Pinned(mir.NoReg)
 	if in.Op == ssa.GetVar || in.Op == ssa.SetVar {
 		access.Disp = t.VarOffset(in)
@@ -49,16 +49,32 @@ func (t *selector) emitAccess(op word, rt mir.Operand, v ssa.Value) {
 	}
 	if split.Value != 0 {
 		if index = t.UseLow(split.Value); t.Inst(split.Value).Type == ssa.I32 {
-			access.Cond = narrowIndex
+			access.Cond |= narrowIndex
 		}
 	} else if in.Args[0] == ssa.TheContext && access.Disp < 0 {
 		p := field(access.Disp)
 		base, access.Disp = backend.Pinned(p.base), p.offset
 	}
-	if in.Op.Is(ssa.Stores) && in.Trap == abi.TrapMemoryBounds && op.size() > 0 {
-		access.Cond |= probed
-	}
 	t.Emit(access, rt, base, index)
+}
+
+// probeFor returns probed if an access is a store that could fault when it is partly done.
+func probeFor(in *ssa.Inst, op word) uint8 {
+	if in.Op.Is(ssa.Stores) && in.Trap == abi.TrapMemoryBounds && op.size() > 0 {
+		return probed
+	}
+	return 0
+}
+
+// storeFrom stores the low bytes of a value.
+func storeFrom(t ssa.Type, size uint) word {
+	switch {
+	case size == 4:
+		return storeOf(ssa.V128)
+	case t.InVectorRegister():
+		return store | floating | accessOf(size)
+	}
+	return store | accessOf(size)
 }
 
 // threadPageMask covers abi.Thread, so that scaled offsets reach it from the address below.
@@ -80,12 +96,10 @@ func (t *selector) selectStore(v ssa.Value, in *ssa.Inst) {
 		x, size = in.Args[2], sizeOf(t.Func.AccessBytes(in))
 	}
 	switch value := t.Inst(x); {
-	case size == 4:
-		t.emitAccess(storeOf(ssa.V128), t.Use(x), v)
 	case t.IsConstant(x, 0):
 		t.emitAccess(store|accessOf(size), zero, v)
 	case value.Type.InVectorRegister():
-		t.emitAccess(store|floating|accessOf(size), t.Use(x), v)
+		t.emitAccess(storeFrom(value.Type, size), t.Use(x), v)
 	case value.Op == ssa.Bitcast && t.IsSole(x) && t.Inst(value.Args[0]).Type.InVectorRegister():
 		t.emitAccess(store|floating|accessOf(size), t.Use(value.Args[0]), v)
 	case t.isSoleLane(x, size):

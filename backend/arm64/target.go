@@ -71,6 +71,7 @@ var convention = backend.Convention{
 	},
 	Code:          8,
 	CalleeContext: 9,
+	Context:       context,
 	Reach:         literalReach,
 	MaxSize:       maxFunction,
 }

@@ -35,8 +35,7 @@ func Reserve[T any](s *[]T, n int) {
 // Extend appends a zero element and returns it. Filling that in is much quicker than
 // copying a value whose small fields have just been written, which stalls the processor.
 func Extend[T any](s *[]T) *T {
-	var zero T
-	*s = append(*s, zero)
+	*s = append(*s, *new(T))
 	return &(*s)[len(*s)-1]
 }
 
@@ -61,12 +60,19 @@ func (a *Arena[T]) Make(n int) []T {
 // Append is the built-in append, growing within the arena.
 func (a *Arena[T]) Append(s []T, x T) []T {
 	if len(s) == cap(s) {
-		s = a.grow(s)
+		s = a.Grow(s, 2)
 	}
 	return append(s, x)
 }
 
-func (a *Arena[T]) grow(s []T) []T { return append(a.Make(max(3*len(s), 2)), s...) }
+// Grow returns a copy of s with room for n more elements, or more if s is long.
+func (a *Arena[T]) Grow(s []T, n int) []T {
+	grown := a.Make(3*len(s) + n)
+	for _, x := range s { // usually none, for which a copy would still be a call
+		grown = append(grown, x)
+	}
+	return grown
+}
 
 // Clone returns a copy of s in the arena.
 func (a *Arena[T]) Clone(s []T) []T { return append(a.Make(len(s)), s...) }
