@@ -9,11 +9,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wrun-project/wrun/bench/internal/record"
 )
 
 type options struct {
 	cache, corpus, set, node  string
 	programs, engines, ablate string
+	json                      string
 	rounds                    int
 	startup                   bool
 	timeout                   time.Duration
@@ -29,6 +32,7 @@ func main() {
 	flag.StringVar(&o.engines, "engines", "wrun,wazero,wazy,wasmtime,v8",
 		"comma-separated `names`, the baseline first, from: "+strings.Join(namesOf(knownEngines), ", "))
 	flag.StringVar(&o.ablate, "ablate", "", "comma-separated `names`: compare the first engine with itself under WRUN_DISABLE=name")
+	flag.StringVar(&o.json, "json", "", record.Usage)
 	flag.IntVar(&o.rounds, "rounds", 3, "runs of each program on each engine")
 	flag.BoolVar(&o.startup, "startup", false, "run the programs' do-nothing invocations")
 	flag.DurationVar(&o.timeout, "timeout", 2*time.Minute, "limit on one run")
@@ -63,7 +67,10 @@ func benchmark(o options) error {
 	if err := buildRunners(engines, o); err != nil {
 		return err
 	}
-	results := measureAll(programs, engines, o)
+	results, err := measureAll(programs, engines, o)
+	if err != nil {
+		return err
+	}
 	results.print(os.Stdout)
 	if slices.ContainsFunc(results.outcomes, func(row []outcome) bool { return row[0].err != nil }) {
 		return fmt.Errorf("the baseline, %s, did not run every program", engines[0])

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/wrun-project/wrun/bench/internal/record"
 )
 
 type metric int
@@ -36,8 +38,22 @@ type results struct {
 	outcomes [][]outcome // by program, then engine
 }
 
+// A run is one line of the -json file. It has either figures or an error.
+type run struct {
+	Set     string  `json:"set"`
+	Startup bool    `json:"startup"`
+	Program string  `json:"program"`
+	Engine  string  `json:"engine"`
+	Round   int     `json:"round"`
+	Compile float64 `json:"compile_ms,omitzero"`
+	Run     float64 `json:"run_ms,omitzero"`
+	Process float64 `json:"process_ms,omitzero"`
+	Peak    float64 `json:"peak_mib,omitzero"`
+	Error   string  `json:"error,omitzero"`
+}
+
 // measureAll interleaves the engines and rotates their order, so that the machine's noise falls on all alike.
-func measureAll(programs []program, engines []engine, o options) results {
+func measureAll(programs []program, engines []engine, o options) (results, error) {
 	r := results{programs: programs, engines: engines}
 	for range programs {
 		r.outcomes = append(r.outcomes, make([]outcome, len(engines)))
@@ -47,13 +63,22 @@ func measureAll(programs []program, engines []engine, o options) results {
 			fmt.Fprintf(os.Stderr, "round %d of %d: %s\n", round+1, o.rounds, p)
 			for turn := range engines {
 				j := (turn + round) % len(engines)
-				if out := &r.outcomes[i][j]; out.err == nil {
-					out.record(measure(p, engines[j], o))
+				if r.outcomes[i][j].err != nil {
+					continue
+				}
+				s, err := measure(p, engines[j], o)
+				r.outcomes[i][j].record(s, err)
+				this := run{o.set, o.startup, p.Name, engines[j].name, round + 1, s[compileTime], s[runTime], s[processTime], s[peakMemory], ""}
+				if err != nil {
+					this.Error = err.Error()
+				}
+				if err := record.Append(o.json, this); err != nil {
+					return r, err
 				}
 			}
 		}
 	}
-	return r
+	return r, nil
 }
 
 func (out *outcome) record(s sample, err error) {

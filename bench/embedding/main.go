@@ -4,15 +4,17 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"math"
 	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
 	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wrun-project/wrun/bench/internal/record"
 )
 
 // A sample is short, so that some escape whatever else the machine is doing.
@@ -21,7 +23,9 @@ const sampleTime = 2 * time.Millisecond
 func main() {
 	rounds := flag.Int("rounds", 100, "how many samples to take the minimum of")
 	only := flag.String("only", "", "time the workloads that match this `regexp`")
-	names := flag.String("engines", "wrun,wazero,wazy,wasmtime", "the engines; ratios are to the first")
+	names := flag.String("engines", "wrun,wazero,wazy,wasmtime", "the engines, or paths to their commands; ratios are to the first")
+	steps := flag.Int("steps", 2000, "how many WASI calls a guest makes")
+	results := flag.String("json", "", record.Usage)
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	flag.Parse()
 	pattern := must(regexp.Compile(*only))
@@ -34,23 +38,42 @@ func main() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 
+	engineNames := strings.Split(*names, ",")
 	var chosen []engine
-	for name := range strings.SplitSeq(*names, ",") {
-		if engines[name] == nil {
-			log.Fatalf("there is no engine %q", name)
+	for _, name := range engineNames {
+		if engines[name] != nil {
+			chosen = append(chosen, engines[name](ctx))
+		} else {
+			chosen = append(chosen, commandLine(must(exec.LookPath(name))))
 		}
-		chosen = append(chosen, engines[name](ctx))
 	}
-	fmt.Printf("| | %s |\n|%s\n", strings.ReplaceAll(*names, ",", " | "), strings.Repeat("---|", len(chosen)+1))
-	for _, w := range append(workloads(scratch), mechanisms()...) {
-		if pattern.MatchString(w.name) {
-			fmt.Printf("| %s | %s |\n", w.name, strings.Join(compare(w, chosen, *rounds), " | "))
+	fmt.Printf("| | %s |\n|%s\n", strings.Join(engineNames, " | "), strings.Repeat("---|", len(chosen)+1))
+	for _, w := range append(workloads(scratch, *steps), mechanisms()...) {
+		if !pattern.MatchString(w.name) {
+			continue
 		}
+		row := compare(w, chosen, *rounds)
+		fmt.Printf("| %s |", w.name)
+		for i, r := range row {
+			fmt.Printf(" %s |", cell(row, i))
+			if r.Workload, r.Engine = w.name, engineNames[i]; r.Nanoseconds != 0 {
+				check(record.Append(*results, r))
+			}
+		}
+		fmt.Println()
 	}
 }
 
-// compare lets the engines take turns, and returns a cell of the table for each.
-func compare(w workload, engines []engine, rounds int) (cells []string) {
+// A result is the cost of one step, or zero if the engine lacks the feature.
+type result struct {
+	Workload    string  `json:"workload"`
+	Engine      string  `json:"engine"`
+	Nanoseconds float64 `json:"ns"`
+	Allocations int     `json:"allocs"`
+}
+
+// compare lets the engines take turns, and returns the figures of each.
+func compare(w workload, engines []engine, rounds int) []result {
 	operations, counts := make([]operation, len(engines)), make([]int, len(engines))
 	for i, e := range engines {
 		if operations[i] = w.prepare(e); operations[i] == nil {
@@ -69,18 +92,24 @@ func compare(w workload, engines []engine, rounds int) (cells []string) {
 			}
 		}
 	}
+	row := make([]result, len(engines))
 	for i, op := range operations {
-		if op == nil {
-			cells = append(cells, "not supported")
-			continue
+		if op != nil {
+			row[i] = result{Nanoseconds: best[i], Allocations: allocations(op, counts[i]) / (counts[i] * w.steps)}
 		}
-		cell := formatNanoseconds(best[i])
-		if i > 0 && operations[0] != nil {
-			cell += fmt.Sprintf(" (%.2fx)", best[i]/best[0])
-		}
-		cells = append(cells, fmt.Sprintf("%s, %d allocs", cell, allocations(op, counts[i])/(counts[i]*w.steps)))
 	}
-	return cells
+	return row
+}
+
+func cell(row []result, i int) string {
+	if row[i].Nanoseconds == 0 {
+		return "not supported"
+	}
+	text := formatNanoseconds(row[i].Nanoseconds)
+	if i > 0 && row[0].Nanoseconds != 0 {
+		text += fmt.Sprintf(" (%.2fx)", row[i].Nanoseconds/row[0].Nanoseconds)
+	}
+	return fmt.Sprintf("%s, %d allocs", text, row[i].Allocations)
 }
 
 func timeOf(op operation, n int) time.Duration {

@@ -58,10 +58,16 @@ func mechanisms() []workload {
 }
 
 func counting(count export) operation {
+	if count == nil {
+		return nil
+	}
 	return func(n int) { expect(must(count(int32(n))), n) }
 }
 
 func trapping(fail export) operation {
+	if fail == nil {
+		return nil
+	}
 	return func(n int) {
 		for range n {
 			if _, err := fail(0); err == nil {

@@ -55,8 +55,6 @@ const (
 		(func (export "next") (param i32) (result i32)
 			(i32.store (i32.const 0xffff0) (i32.add (i32.load (i32.const 0xffff0)) (local.get 0)))
 			(i32.add (i32.load (i32.const 0xffff0)) (i32.load (i32.const 0x100000)))))`
-
-	ioSteps = 2000
 )
 
 //go:embed testdata/io.wat
@@ -65,12 +63,11 @@ var ioTemplate string
 //go:embed testdata/guest/main.go
 var goGuestSource []byte
 
-func workloads(scratch string) []workload {
+func workloads(scratch string, ioSteps int) []workload {
 	goGuest := sync.OnceValue(func() []byte { return buildGoGuest(scratch) })
 	check(os.MkdirAll(filepath.Join(scratch, "a", "b"), 0o777))
-	for _, name := range []string{"file", "a/b/file"} {
-		check(os.WriteFile(filepath.Join(scratch, name), make([]byte, ioSteps*4096), 0o666))
-	}
+	check(os.WriteFile(filepath.Join(scratch, "file"), make([]byte, ioSteps*4096), 0o666))
+	check(os.WriteFile(filepath.Join(scratch, "a", "b", "file"), nil, 0o666))
 	io := func(name, step string) workload {
 		source := strings.NewReplacer("STEPS", fmt.Sprint(ioSteps), "STEP", step).Replace(ioTemplate)
 		return workload{name, ioSteps, func(e engine) operation {
