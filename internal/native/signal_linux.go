@@ -3,6 +3,7 @@
 package native
 
 import (
+	"errors"
 	"os"
 	"unsafe"
 
@@ -16,6 +17,9 @@ const (
 	preemptSignal = unix.SIGURG
 	privateSignal = unix.SIGSTKFLT
 )
+
+// dumpSignals make Go print its goroutines, which it cannot do from a guest's stack.
+var dumpSignals = []unix.Signal{unix.SIGQUIT, unix.SIGABRT}
 
 // sigaction is the kernel's structure.
 type sigaction struct {
@@ -46,25 +50,46 @@ func changeAction(signal unix.Signal, next, old *sigaction) error {
 	return nil
 }
 
-// installSignalHandlers puts the handler in front of the present ones. All take the
-// flags, mask and restorer of SIGSEGV, which Go keeps fit for its own threads.
+// The flags of sigaction(2).
+const (
+	withInfo    = 0x4
+	hasRestorer = 0x04000000
+	onAltStack  = 0x08000000
+	restart     = 0x10000000
+	oneShot     = 0x80000000
+)
+
+// isLasting says that signals can be passed on to an action. That is done by a jump, which
+// cannot give them the default one. A handler that runs once needs that too, to raise them again.
+func (a sigaction) isLasting() bool { return a.handler > lastDisposition && a.flags&oneShot == 0 }
+
+// installSignalHandlers puts the handler in front of the present ones.
 func installSignalHandlers() error {
-	var ours sigaction
-	if err := changeAction(faultSignal, nil, &ours); err != nil {
+	var fault sigaction
+	if err := changeAction(faultSignal, nil, &fault); err != nil {
 		return err
 	}
-	const onStackWithInfo, restart = 0x08000004, 0x10000000
-	ours.handler, ours.flags, ours.mask = signalHandler(), ours.flags|onStackWithInfo|restart, ^uint64(0)
+	if !fault.isLasting() {
+		return errors.New("SIGSEGV has no handler to pass faults on to")
+	}
 	signals.arenaStart = arena.chunks[0].start
-	for _, signal := range []unix.Signal{faultSignal, preemptSignal, privateSignal} {
-		var old sigaction
-		if err := changeAction(signal, nil, &old); err != nil {
+	interrupt := sigaction{flags: fault.flags&hasRestorer | restart, restorer: fault.restorer, mask: ^uint64(0)}
+	for _, signal := range append([]unix.Signal{faultSignal, preemptSignal, privateSignal}, dumpSignals...) {
+		var action sigaction
+		if err := changeAction(signal, nil, &action); err != nil {
 			return err
 		}
-		if old.handler > lastDisposition {
-			signals.previous[signal] = old.handler
+		if action.handler > lastDisposition {
+			signals.previous[signal] = action.handler
 		}
-		if err := changeAction(signal, &ours, nil); err != nil {
+		// The others keep their masks, which a handler that leaves by longjmp does not restore.
+		if signal == preemptSignal || signal == privateSignal {
+			action = interrupt
+		} else if !action.isLasting() {
+			continue
+		}
+		action.handler, action.flags = signalHandler(), action.flags|withInfo|onAltStack
+		if err := changeAction(signal, &action, nil); err != nil {
 			return err
 		}
 	}

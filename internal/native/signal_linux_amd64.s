@@ -13,6 +13,12 @@
 // INTERRUPT_ROOM is more than the interrupt stubs put on the stack.
 #define INTERRUPT_ROOM 1024
 
+// LOAD_PREVIOUS puts the signal's earlier handler in AX.
+#define LOAD_PREVIOUS \
+	MOVL DI, CX; \
+	LEAQ ·signals+handlerState_previous(SB), AX; \
+	MOVQ (AX)(CX*8), AX
+
 // handler(signal DI, info SI, context DX) preserves its arguments and what C expects.
 TEXT handler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ SAVED_PC(DX), R8
@@ -24,17 +30,41 @@ TEXT handler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ SAVED_SP(DX), R9
 	MOVQ R9, R10
 	THREAD(R10)
+	CMPL DI, $const_preemptSignal
+	JEQ  interrupt
+	CMPL DI, $const_privateSignal
+	JEQ  interrupt
 	CMPL DI, $const_faultSignal
-	JNE  interrupt
+	JNE  dump
 
 	// A signal that a process sent is no fault. Go decides what a real one means.
 	CMPL INFO_CODE(SI), $0
-	JLE  chain
+	JLE  dump
 	MOVQ INFO_ADDRESS(SI), AX
 	MOVQ AX, Thread_FaultAddress(R10)
 	MOVQ R8, Thread_FaultPC(R10)
 	MOVQ ·stubs+stubTable_fault(SB), AX
 	MOVQ AX, SAVED_PC(DX)
+	RET
+
+dump:
+	// Go sees the call that entered the guest. Its handler returns if the signal is awaited.
+	CMPQ  R8, ·stubs+stubTable_interrupt(SB) // the stubs before it switch stacks
+	JCS   chain
+	PUSHQ DX
+	PUSHQ R8
+	PUSHQ R9
+	MOVQ  Thread_goPC(R10), AX
+	MOVQ  AX, SAVED_PC(DX)
+	MOVQ  Thread_goSP(R10), AX
+	MOVQ  AX, SAVED_SP(DX)
+	LOAD_PREVIOUS
+	CALL  AX
+	POPQ  R9
+	POPQ  R8
+	POPQ  DX
+	MOVQ  R8, SAVED_PC(DX)
+	MOVQ  R9, SAVED_SP(DX)
 	RET
 
 interrupt:
@@ -75,9 +105,7 @@ chain:
 	JEQ  done
 
 previous:
-	MOVL  DI, CX
-	LEAQ  ·signals+handlerState_previous(SB), AX
-	MOVQ  (AX)(CX*8), AX
+	LOAD_PREVIOUS
 	TESTQ AX, AX
 	JEQ   done
 	JMP   AX

@@ -15,6 +15,13 @@
 // INTERRUPT_ROOM is more than the interrupt stub puts on the stack.
 #define INTERRUPT_ROOM 1024
 
+// LOAD_PREVIOUS puts the signal's earlier handler in R16, the register from which a
+// branch-protected function may be entered.
+#define LOAD_PREVIOUS \
+	ADD   $handlerState_previous, R3; \
+	MOVWU R0, R6; \
+	MOVD  (R3)(R6<<3), R16
+
 // handler(signal R0, info R1, context R2) preserves its arguments and what C expects.
 // That includes R27, which the assembler would use to read a variable by its name.
 TEXT handler<>(SB), NOSPLIT|NOFRAME, $0-0
@@ -31,18 +38,39 @@ TEXT handler<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD SAVED_LINK(R2), R11
 	MOVD R9, R10
 	THREAD(R10)
+	CMPW $const_preemptSignal, R0
+	BEQ  interrupt
+	CMPW $const_privateSignal, R0
+	BEQ  interrupt
 	CMPW $const_faultSignal, R0
-	BNE  interrupt
+	BNE  dump
 
 	// A signal that a process sent is no fault. Go decides what a real one means.
 	CMP  $0, R5
-	BLE  chain
+	BLE  dump
 	MOVD INFO_ADDRESS(R1), R6
 	MOVD R6, Thread_FaultAddress(R10)
 	MOVD R8, Thread_FaultPC(R10)
 	MOVD R11, Thread_FaultLink(R10)
 	MOVD stubTable_fault(R4), R6
 	MOVD R6, SAVED_PC(R2)
+	RET
+
+dump:
+	// Go sees the call that entered the guest. Its handler returns if the signal is awaited.
+	MOVD  stubTable_interrupt(R4), R6 // the stubs before it switch stacks
+	CMP   R6, R8
+	BLO   chain
+	STP.W (R30, R2), -32(RSP)
+	STP   (R9, R8), 16(RSP)
+	MOVD  Thread_goSP(R10), R6
+	MOVD  Thread_goPC(R10), R7
+	STP   (R6, R7), SAVED_SP(R2)
+	LOAD_PREVIOUS
+	CALL  (R16)
+	LDP   16(RSP), (R9, R8)
+	LDP.P 32(RSP), (R30, R2)
+	STP   (R9, R8), SAVED_SP(R2)
 	RET
 
 interrupt:
@@ -75,11 +103,9 @@ chain:
 	BEQ  done
 
 previous:
-	ADD   $handlerState_previous, R3
-	MOVWU R0, R6
-	MOVD  (R3)(R6<<3), R16
-	CBZ   R16, done
-	JMP   (R16) // the register from which a branch-protected function may be entered
+	LOAD_PREVIOUS
+	CBZ R16, done
+	JMP (R16)
 
 done:
 	RET
