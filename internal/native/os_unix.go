@@ -26,15 +26,21 @@ func sysReserve(size uint64) (Address, error) {
 
 func sysHasRoom(size uint64) bool { return canReserve(size) }
 
-// sysUnmap fails only for an empty range, which needs nothing done.
+// sysUnmap fails for an empty range, and at the kernel's limit on mappings if it would
+// split one. Only address space is lost then.
 func sysUnmap(at Address, size uint64) { unix.MunmapPtr(unsafe.Pointer(At[byte](at)), uintptr(size)) }
 
+// sysProtect opens an inaccessible range, or closes one.
 func sysProtect(at Address, size uint64, accessible bool) error {
 	protection := unix.PROT_NONE
 	if accessible {
 		protection = unix.PROT_READ | unix.PROT_WRITE
 	}
 	if err := unix.Mprotect(Slice[byte](at, size), protection); err != nil {
+		if accessible {
+			// The range's first mappings may have changed, and nobody would wipe them.
+			unix.Mprotect(Slice[byte](at, size), unix.PROT_NONE)
+		}
 		return fmt.Errorf("%w: mprotect: %w", ErrAddressSpace, err)
 	}
 	return nil
