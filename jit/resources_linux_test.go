@@ -6,15 +6,18 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/jit"
 )
 
-// A footprint is what the process has taken from the kernel.
-type footprint struct{ residentKiB, codeKiB, mappings, descriptors, threads int }
+// A footprint is what the process has taken from the kernel. The regions and stacks that
+// wait for reuse follow the peak of the load, so they are counted apart from mappings.
+type footprint struct{ residentKiB, codeKiB, reservedKiB, pooled, mappings, descriptors, threads int }
 
 func measureFootprint(t *testing.T) (f footprint) {
 	runtime.GC()
@@ -23,7 +26,15 @@ func measureFootprint(t *testing.T) (f footprint) {
 	if _, err := fmt.Sscan(string(resident), &f.residentKiB); err != nil {
 		t.Fatal(err)
 	}
-	f.mappings = bytes.Count(must(os.ReadFile("/proc/self/maps")), []byte("\n"))
+	reserved, pooled := native.Usage()
+	f.reservedKiB, f.pooled = int(reserved>>10), len(pooled)
+	for line := range strings.Lines(string(must(os.ReadFile("/proc/self/maps")))) {
+		var mapping native.Range
+		must(fmt.Sscanf(line, "%x-%x", &mapping.Start, &mapping.End))
+		if !slices.ContainsFunc(pooled, func(r native.Range) bool { return r.Start <= mapping.Start && mapping.End <= r.End }) {
+			f.mappings++
+		}
+	}
 	f.threads = len(must(os.ReadDir("/proc/self/task")))
 	for _, entry := range must(os.ReadDir("/proc/self/fd")) {
 		f.descriptors++
@@ -35,13 +46,13 @@ func measureFootprint(t *testing.T) (f footprint) {
 	return f
 }
 
-// wantFlat allows for what Go's own heap and threads add.
+// wantFlat allows for what Go's own heap and threads add, and for a higher peak of load.
 func wantFlat(t *testing.T, before footprint) {
 	t.Helper()
 	after := measureFootprint(t)
 	t.Logf("from %+v to %+v", before, after)
-	if after.residentKiB > before.residentKiB+16<<10 || after.mappings > before.mappings+100 || after.descriptors > before.descriptors ||
-		after.threads > before.threads+16+runtime.GOMAXPROCS(0) {
+	if after.residentKiB > before.residentKiB+16<<10 || after.mappings > before.mappings+64 || after.pooled > before.pooled+64 ||
+		after.descriptors > before.descriptors || after.threads > before.threads+16+runtime.GOMAXPROCS(0) {
 		t.Error("the process grew")
 	}
 }

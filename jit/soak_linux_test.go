@@ -168,13 +168,17 @@ func TestSoak(t *testing.T) {
 		defer pprof.StopCPUProfile()
 	}
 	wantI32(t, 42, run(t, library, nil), "first") // starts the watchdog, which stays
-	goroutines := runtime.NumGoroutine()
-	soak(t, min(*soakTime/4, 20*time.Second)) // fills the pools
-	eventually(t, "the goroutines ended", func() bool { return runtime.NumGoroutine() <= goroutines })
+	goroutines, first := runtime.NumGoroutine(), measureFootprint(t)
+	soakAndSettle := func(duration time.Duration) {
+		t.Logf("%d instances", soak(t, duration))
+		eventually(t, "the goroutines ended", func() bool { return runtime.NumGoroutine() <= goroutines })
+		eventually(t, "all code and every reservation was given back", func() bool {
+			now := measureFootprint(t)
+			return now.codeKiB <= first.codeKiB && now.reservedKiB <= first.reservedKiB
+		})
+	}
+	soakAndSettle(min(*soakTime/4, 20*time.Second)) // fills the pools
 	before := measureFootprint(t)
-	t.Logf("%d instances", soak(t, *soakTime))
-	eventually(t, "the goroutines ended and the code was freed", func() bool {
-		return runtime.NumGoroutine() <= goroutines && measureFootprint(t).codeKiB <= before.codeKiB
-	})
+	soakAndSettle(*soakTime)
 	wantFlat(t, before)
 }

@@ -6,13 +6,14 @@
 //
 //	host.go                      what the process can do, and so which substitutes it needs
 //	thread.go, stubs*            guest stacks, and the crossings to and from them
-//	signal_linux*                faults and interrupts
+//	signal_linux*                faults, interrupts and dumps of goroutines
 //	watchdog_linux.go            interrupts that do not depend on Go's own
 //	code.go, executable_*        the arena that holds all code, and each system's way to run it
 //	calls_*                      the stubs of functions, and calls that change their target
 //	publish_*                    what makes new code visible to arm64's processors
 //	region.go, image.go          contexts and linear memories
 //	huge.go                      when huge pages are worth taking
+//	usage.go                     what is reserved and pooled, for tests of leaks
 //	bulk_*                       memory.copy and memory.fill
 //	os_*.go                      the system calls behind all of these
 //
