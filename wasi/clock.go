@@ -34,6 +34,16 @@ func (k *clock) sinceStart() time.Duration {
 	return time.Since(k.start)
 }
 
+// skip moves a virtual clock over a sleep. Sleeps end at two centuries, or it could wrap around.
+func (k *clock) skip(sleep time.Duration) {
+	for {
+		old := k.elapsed.Load()
+		if k.elapsed.CompareAndSwap(old, old+max(0, min(int64(sleep), int64(2*maxSleep)-old))) {
+			return
+		}
+	}
+}
+
 // processStart is the origin that real monotonic clocks share, so that time does not run
 // backwards when a snapshot's copy gets a new System.
 var processStart = time.Now()

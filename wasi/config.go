@@ -1,6 +1,7 @@
 package wasi
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -78,7 +79,7 @@ func (m Mount) open() (*descriptor, error) {
 	}
 	var dir directory = &fsDir{m.fsys, "."}
 	if m.fsys == nil {
-		root, err := os.OpenRoot(m.host)
+		root, err := openFolder(m.host)
 		if err != nil {
 			return nil, fmt.Errorf("mounting %s: %w", m.guest, err)
 		}
@@ -89,6 +90,14 @@ func (m Mount) open() (*descriptor, error) {
 	d := newDescriptor(dir, typeDirectory, directoryRights, directoryRights|fileRights)
 	d.mountName = m.guest
 	return d, nil
+}
+
+// openFolder looks first, since os.OpenRoot would wait for the other end of a FIFO.
+func openFolder(path string) (*os.Root, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("not a directory")}
+	}
+	return os.OpenRoot(path)
 }
 
 func (c *Config) checkStrings() error {

@@ -68,6 +68,8 @@ func fdAllocate(c *call) error {
 	case offset+length < 0:
 		return errFileTooBig
 	}
+	c.transfers.Lock() // or truncating could cut off what another thread writes meanwhile
+	defer c.transfers.Unlock()
 	stat, err := file.stat()
 	if err != nil || stat.size >= uint64(offset+length) {
 		return err

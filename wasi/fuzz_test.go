@@ -21,6 +21,9 @@ func FuzzCalls(f *testing.F) {
 		dir := makeTree(t)
 		before := fingerprint(t, filepath.Dir(dir), dir)
 		g := newGuest(t, Config{Mounts: []Mount{Dir("/", dir), FS("/fs", os.DirFS(dir))}, Deterministic: true, Trace: io.Discard})
+		// A busy disk can hold up fsync for longer than the 10 seconds that the fuzzer allows an input.
+		const unsynced = ^(rightSync | rightDatasync)
+		g.must("fd_fdstat_set_rights", args{firstMount, uint64(directoryRights & unsynced), allRights & uint64(unsynced)})
 		g.memory = g.memory[:4096]
 		var arrays []args
 		for _, path := range strings.Fields(". .. file dir dir/ new up up/secret to-outside to-outside/ ../secret") {

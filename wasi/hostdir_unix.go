@@ -14,7 +14,7 @@ import (
 )
 
 // Opening a FIFO must not wait for its other end, nor may a terminal become the host's own.
-const alwaysOpenFlags = unix.O_NONBLOCK | unix.O_NOCTTY
+const alwaysOpenFlags = unix.O_NONBLOCK | unix.O_NOCTTY | largeFiles
 
 // control runs op on a descriptor that cannot be closed meanwhile.
 func control(conn syscall.Conn, op func(fd int) error) error {
@@ -110,7 +110,11 @@ func (d *hostDir) unlink(path string) error {
 		if err := e.checkDirectory(e.wantDirectory); err != nil {
 			return err
 		}
-		return unix.Unlinkat(e.parent, e.name, 0)
+		err := unix.Unlinkat(e.parent, e.name, 0)
+		if err == unix.EPERM && e.checkDirectory(true) == nil {
+			return errIsDir // as WASI and Linux have it, but not macOS
+		}
+		return err
 	})
 }
 

@@ -93,6 +93,9 @@ func (how openRequest) check(parent *descriptor, granted rights) error {
 	if how.oflags&openTruncate != 0 && !(how.write && granted&rightSetSize != 0) {
 		needed |= rightPathSetSize
 	}
+	if how.fdflags&(flagReadSync|flagSync) != 0 || how.fdflags&flagDataSync != 0 && parent.require(rightDatasync) != nil {
+		needed |= rightSync
+	}
 	return parent.require(needed)
 }
 

@@ -362,6 +362,10 @@ func TestAFIFOInAMountCannotHangTheHost(t *testing.T) {
 	g.want(errNotDir, "path_unlink_file", args{firstMount}, g.text("fifo/x"))
 	fd := g.open("fifo", 0, allRights)
 	g.wantDeadline("fd_read", args{fd}, g.vectors(g.buffer(1)), args{resultAt})
+	g.must("fd_close", args{fd})
+	if _, err := New(Config{Mounts: []Mount{Dir("/", filepath.Join(dir, "fifo"))}}); err == nil {
+		t.Error("a FIFO was mounted")
+	}
 }
 
 func TestCloseReleasesHostDescriptors(t *testing.T) {
@@ -388,4 +392,16 @@ func TestTruncatingAnEmptyFileMarksItModified(t *testing.T) {
 	g.open("stamp", openCreate|openTruncate, allRights)
 	stat, _ := g.stat("stamp", 0)
 	equal(t, stat.modified > 1e9, true)
+}
+
+func TestOpeningToSynchronizeNeedsTheRight(t *testing.T) {
+	g := newGuest(t, Config{Mounts: []Mount{Dir("/", makeTree(t))}})
+	for held, want := range map[rights][2]errno{
+		0: {errNotCapable, errNotCapable}, rightDatasync: {success, errNotCapable}, rightSync: {success, success},
+	} {
+		dir := g.open(".", openDirectory, uint64(rightOpen|held))
+		for i, flag := range []uint64{flagDataSync, flagReadSync} {
+			g.want(want[i], "path_open", args{dir, 0}, g.text("file"), args{0, readRights, 0, flag, resultAt})
+		}
+	}
 }

@@ -14,7 +14,7 @@ const (
 	eventRead  = 1
 	eventWrite = 2
 
-	// maxSleep is a century, so that neither a deadline nor a virtual clock overflows by one sleep.
+	// maxSleep is a century, so that no deadline overflows.
 	maxSleep = 100 * 365 * 24 * time.Hour
 )
 
@@ -133,7 +133,7 @@ func (p *poller) wait(c *call) error {
 		anyReady, arrival := p.settle(elapsed)
 		if anyReady && (polled || len(p.watches) == 0) {
 			if c.clock.virtual && elapsed >= p.timeout {
-				c.clock.elapsed.Add(int64(p.timeout))
+				c.clock.skip(p.timeout)
 			}
 			return w.interruption()
 		}

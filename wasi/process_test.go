@@ -88,6 +88,16 @@ func TestDeterministicMode(t *testing.T) {
 	equal(t, time1.Truncate(time.Second), virtualEpoch+time.Hour)
 }
 
+func TestAVirtualClockNeverGoesBack(t *testing.T) {
+	g := newGuest(t, Config{Deterministic: true})
+	for range 8 {
+		before := g.now(clockMonotonic)
+		if g.poll(after(forever)); g.now(clockMonotonic) <= before {
+			t.Fatalf("the clock went back from %v", before)
+		}
+	}
+}
+
 func TestABadResultPointerPreventsTheEffect(t *testing.T) {
 	var out strings.Builder
 	g := newGuest(t, Config{Stdout: &out})

@@ -10,6 +10,7 @@ import (
 const (
 	pipeAtomicSize = 512        // a pipe that polls as writable takes this much at once
 	ioctlQueued    = 0x4004667f // FIONREAD
+	largeFiles     = 0
 )
 
 func otherTimes(s *syscall.Stat_t) (accessed, changed syscall.Timespec) {

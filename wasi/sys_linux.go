@@ -13,6 +13,7 @@ import (
 const (
 	pipeAtomicSize = 4096 // a pipe that polls as writable takes this much at once
 	ioctlQueued    = unix.TIOCINQ
+	largeFiles     = unix.O_LARGEFILE // which openat2 and os.Root leave out in a 32-bit process
 )
 
 func otherTimes(s *syscall.Stat_t) (accessed, changed syscall.Timespec) { return s.Atim, s.Ctim }

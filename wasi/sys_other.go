@@ -13,7 +13,10 @@ import (
 	"time"
 )
 
-const alwaysOpenFlags = 0
+const (
+	alwaysOpenFlags       = 0
+	errNotEmpty     errno = 55
+)
 
 func (*filestat) addHostDetails(fs.FileInfo)                    {}
 func (*hostDir) quickStat(string, bool) (filestat, bool, error) { return filestat{}, false, nil }
@@ -36,7 +39,10 @@ func (d *hostDir) remove(path string, wantDirectory bool, mismatch errno) error 
 	if (stat.kind == typeDirectory) != wantDirectory {
 		return mismatch
 	}
-	return rootError(d.root.Remove(path), path)
+	if err = d.root.Remove(path); errors.Is(err, fs.ErrExist) {
+		return errNotEmpty
+	}
+	return rootError(err, path)
 }
 
 func (d *hostDir) rename(path string, to *hostDir, newPath string) error {

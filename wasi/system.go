@@ -26,6 +26,10 @@ type System struct {
 	trace                  *tracer
 	family                 family
 
+	// transfers makes each call on a regular file one step for the guest's other threads.
+	// Only one that takes several system calls locks it for writing.
+	transfers sync.RWMutex
+
 	randomMu sync.Mutex
 	random   io.Reader
 

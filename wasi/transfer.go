@@ -54,13 +54,13 @@ func (c *call) scatter(result int, read mover) error {
 	var n int
 	if len(vectors) > 1 && total <= stagingSize {
 		staged := c.staging(total)
-		n, err = read(staged, 0)
+		n, err = c.moveEach([][]byte{staged}, read)
 		rest := staged[:max(n, 0)]
 		for _, v := range vectors {
 			rest = rest[copy(v, rest):]
 		}
 	} else {
-		n, err = moveEach(vectors, read)
+		n, err = c.moveEach(vectors, read)
 	}
 	return c.finishTransfer(result, n, err)
 }
@@ -78,11 +78,19 @@ func (c *call) gather(result int, write mover) error {
 		}
 		vectors = append(vectors[:0], staged)
 	}
-	n, err := moveEach(vectors, write)
+	n, err := c.moveEach(vectors, write)
 	return c.finishTransfer(result, n, err)
 }
 
-func moveEach(vectors [][]byte, move mover) (done int, err error) {
+func (c *call) moveEach(vectors [][]byte, move mover) (done int, err error) {
+	if _, onHost := c.fd(0).object.(*hostFile); onHost && c.fd(0).kind == typeRegular { // which never waits
+		lock := c.transfers.RLocker()
+		if len(vectors) > 1 {
+			lock = &c.transfers
+		}
+		lock.Lock()
+		defer lock.Unlock()
+	}
 	for _, v := range vectors {
 		n, err := move(v, done)
 		done += max(n, 0)
