@@ -1,6 +1,6 @@
 module github.com/wrun-project/wrun
 
-go 1.26.0
+go 1.26.5
 
 require (
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086

@@ -1,6 +1,6 @@
 module github.com/wrun-project/wrun/bench
 
-go 1.26.0
+go 1.26.5
 
 replace github.com/wrun-project/wrun => ..
 
