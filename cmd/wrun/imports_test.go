@@ -13,8 +13,8 @@ const modulePath = "github.com/wrun-project/wrun"
 // layers lists the packages from the bottom up. Each imports only those of earlier rows.
 var layers = []string{
 	"wasm internal/mechanism internal/reuse internal/tier internal/disassemble internal/goguest internal/testkit",
-	"wasm/text internal/abi internal/generate",
-	"ssa",
+	"wasm/text internal/abi",
+	"ssa internal/generate",
 	"frontend egraph egraph/dsl mir",
 	"egraph/rulegen regalloc",
 	"backend",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync"
 
 	"github.com/wrun-project/wrun/internal/engine"
 	"github.com/wrun-project/wrun/internal/generate"
@@ -74,7 +75,20 @@ func (c Configuration) instantiate(binary []byte, imports jit.Imports) (*jit.Ins
 	return module.Instantiate(context.Background(), imports)
 }
 
+// neighbor is an instance that stays open. Linux maps later memories right below its own, so
+// that a load which misses their guard faults. It would otherwise read a stack, unnoticed.
+var neighbor = sync.OnceValues(func() (*jit.Instance, error) {
+	binary, err := provider()
+	if err != nil {
+		return nil, err
+	}
+	return Default.instantiate(binary, nil)
+})
+
 func (c Configuration) run(job *Job) ([]Observation, error) {
+	if _, err := neighbor(); err != nil {
+		return nil, err
+	}
 	imports := jit.Imports{"host": {}}
 	for _, h := range job.Hosts {
 		imports["host"][string(h)] = hostFunc(h)

@@ -22,6 +22,8 @@
 //	operators.go, idioms.go     wasm's opcode table, and shapes that optimizers look for
 //	control.go, dispatch.go     blocks, loops, branches, and Go's dispatch loop
 //	checks.go                   code that is right only where a condition holds
+//	proofs.go                   code that is safe only because an earlier load did not trap
+//	words.go, views.go          integers made of bytes, and two looks at one value
 //	call.go, table.go, memory.go, exception.go, object.go
 //	sample.go                   mutated copies of functions from real programs
 //	shrink.go                   making a failing module small

@@ -14,6 +14,7 @@ func expressionProductions() []production[func(*generator, valueType) *node] {
 		{20, 0, (*generator).operation},
 		{8, 0, (*generator).idiom},
 		{5, 0, (*generator).load},
+		{1, 0, (*generator).assembledWord},
 		{4, 0, (*generator).repeat},
 		{3, 0, (*generator).selection},
 		{3, 0, (*generator).refinement},

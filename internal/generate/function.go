@@ -161,6 +161,9 @@ func (g *generator) defineFunctions(size int) {
 	}
 	g.defineEntry("$main", share, g.families)
 	g.defineEntry("$other", share/4, nil)
+	if g.oneIn(3) {
+		g.defineTraps()
+	}
 
 	g.beginBody(nil, 0)
 	state := list(g.observeAll("global.get", g.globals.all, false), g.observe(g.build(i64, "(global.get $hash)")))

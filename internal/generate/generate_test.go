@@ -102,7 +102,7 @@ func TestSamplesAreTransplanted(t *testing.T) {
 	}
 	for seed := range uint64(100) {
 		source := New(seed, Config{wasm.AllFeatures, 60, samples}).Text()
-		if _, err := decode(source, wasm.AllFeatures); err != nil || !bytes.Contains(source, []byte("  local.get ")) {
+		if _, err := decode(source, wasm.AllFeatures); err != nil || !bytes.Contains(source, []byte(" block")) {
 			t.Fatalf("seed %d has no valid sample: %v\n%s", seed, err, source)
 		}
 	}
