@@ -1,4 +1,5 @@
 ;; A load that does not trap bounds its index. What relies on that bound must not run first.
+;; In each function of this module the first load is that proof, as TestProofsComeFirst expects.
 (module
   (memory 1)
   (table $small 8 8 funcref)
@@ -53,13 +54,7 @@
     (if (i32.lt_u (local.get $p) (i32.const 0xf000fff5)) (then (return (i32.const 0))))
     (local.set $x (i32.load offset=0x0fff0004 (local.get $p)))
     (local.set $y (ref.is_null (table.get $small (i32.sub (local.get $p) (i32.const 0xf000fff5)))))
-    (i32x4.bitmask (i32x4.shl (i32x4.splat (local.get $x)) (local.get $y))))
-
-  ;; The load whose byte is shifted out is not part of the word, and still traps.
-  (func (export "lost_byte") (result i32)
-    (i32.or
-      (i32.shl (i32.or (i32.load8_u (i32.const 1)) (i32.shl (i32.load8_u (i32.const 0x7fffffff)) (i32.const 24))) (i32.const 8))
-      (i32.load8_u (i32.const 0)))))
+    (i32x4.bitmask (i32x4.shl (i32x4.splat (local.get $x)) (local.get $y)))))
 
 (assert_return (invoke "divisor" (i32.const 9)) (i32.const 10))
 (assert_trap (invoke "divisor" (i32.const -1)) "out of bounds memory access")
@@ -69,4 +64,13 @@
 (assert_trap (invoke "array_length" (i32.const -0x0ff00000)) "out of bounds memory access")
 (assert_trap (invoke "lane_beyond_guard" (i32.const -1)) "out of bounds memory access")
 (assert_trap (invoke "lane_table_index" (i32.const -1)) "out of bounds memory access")
+
+(module
+  (memory 1)
+  ;; The load whose byte is shifted out is not part of the word, and still traps.
+  (func (export "lost_byte") (result i32)
+    (i32.or
+      (i32.shl (i32.or (i32.load8_u (i32.const 1)) (i32.shl (i32.load8_u (i32.const 0x7fffffff)) (i32.const 24))) (i32.const 8))
+      (i32.load8_u (i32.const 0)))))
+
 (assert_trap (invoke "lost_byte") "out of bounds memory access")
