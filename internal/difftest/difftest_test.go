@@ -33,11 +33,11 @@ func TestAgainstItself(t *testing.T) {
 func fuzz(f *testing.F, reference Engine) {
 	f.Add(uint64(1), uint16(300), uint32(wasm.AllFeatures))
 	f.Fuzz(func(t *testing.T, seed uint64, size uint16, features uint32) {
-		hunt := Hunt{Reference: reference, Modules: plan.Modules, Patience: plan.Patience / 10}
+		hunt := Hunt{Reference: reference, Subjects: make([][]Engine, 1), Modules: plan.Modules, Patience: plan.Patience / 10}
 		hunt.Modules.Size = int(size % 2048)
 		hunt.Modules.Features &= wasm.Features(features)
 		for _, c := range plan.Configurations {
-			hunt.Subjects = append(hunt.Subjects, c.Engine())
+			hunt.Subjects[0] = append(hunt.Subjects[0], c.Engine())
 		}
 		if err := hunt.Check(seed); err != nil {
 			t.Fatal(err)

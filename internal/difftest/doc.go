@@ -7,13 +7,15 @@
 //
 //	go test ./internal/difftest -run Wazero -v -first 1000 -seeds 200000 -timeout 0
 //	go test ./internal/difftest -run Itself -v -without simd,gc -configs baseline -size 1000
-//	go test ./internal/difftest -run Wazero -v -corpus '/path/to/*.wasm'
 //	go test ./internal/difftest -fuzz FuzzWazero
 //
-// To test another architecture's back end, leave the reference on this machine:
+// Each worker runs every module in the default configuration, and in one of the other
+// tiers, modes and CPUs in turn. This gives half an hour to each reference, with both back
+// ends and with mutated functions of real programs:
 //
 //	GOARCH=arm64 go test -c -o /tmp/arm64.test ./internal/difftest
-//	go test ./internal/difftest -run Against -v -worker 'qemu-aarch64 /tmp/arm64.test'
+//	go test ./internal/difftest -run Against -v -timeout 0 -for 30m -seeds 1000000000 -hang 2m \
+//		-corpus '/path/to/*.wasm' -worker= -worker 'qemu-aarch64 /tmp/arm64.test'
 //
 // A failure is printed as a .wast script with the reference's results. Once it is
 // fixed, keep the script in testdata, where every configuration runs it.

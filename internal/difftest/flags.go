@@ -21,7 +21,7 @@ type Plan struct {
 	Duration       time.Duration // after which to stop early, unless zero
 	Patience       time.Duration
 	Timeout        time.Duration
-	Worker         string // the command that runs wrun, if it is not this program
+	Workers        []string // the commands that run wrun; none, or an empty one, is this program
 	MaxFailures    int
 }
 
@@ -34,12 +34,17 @@ func PlanFromFlags() *Plan {
 	flag.DurationVar(&p.Duration, "for", 0, "stop after this long")
 	flag.DurationVar(&p.Patience, "patience", 20*time.Second, "how long to shrink one failure")
 	flag.DurationVar(&p.Timeout, "hang", defaultTimeout, "how long one module may take; lower it to shrink a hang")
-	flag.StringVar(&p.Worker, "worker", "", "run wrun in this `command`, such as an emulator and this test built for its machine")
+	flag.Func("worker", "run wrun in this `command`, such as an emulator and this test built for its machine; may be repeated, with '' for this program", p.addWorker)
 	flag.IntVar(&p.MaxFailures, "failures", 1, "stop after this many failures")
 	flag.Func("without", "`features` to leave out: "+wasm.AllFeatures.String(), p.leaveOut)
 	flag.Func("configs", "wrun's `configurations`: the first runs every seed, and the rest take turns", p.configure)
 	flag.Func("corpus", "mutate functions of the .wasm files that match this `pattern`", p.addSamples)
 	return p
+}
+
+func (p *Plan) addWorker(command string) error {
+	p.Workers = append(p.Workers, command)
+	return nil
 }
 
 func (p *Plan) addSamples(pattern string) error {
@@ -91,14 +96,28 @@ func (p *Plan) configure(names string) error {
 	return nil
 }
 
-// Run compares wrun, in a process of its own, with a reference. It reports each
+func (p *Plan) engines(worker *Process) (engines []Engine) {
+	for _, c := range p.Configurations {
+		engine := worker.Engine(c.Name, wasm.AllFeatures)
+		if len(worker.Command) > 0 {
+			engine.Name += fmt.Sprint(" in ", worker.Command)
+		}
+		engines = append(engines, engine)
+	}
+	return engines
+}
+
+// Run compares wrun, in processes of its own, with a reference. It reports each
 // failure as it is found, and returns a summary.
 func (p *Plan) Run(reference Engine, report func(error)) string {
-	worker := Process{Command: strings.Fields(p.Worker), Timeout: p.Timeout}
-	defer worker.Close()
-	hunt := Hunt{Reference: reference, Modules: p.Modules, Patience: p.Patience}
-	for _, c := range p.Configurations {
-		hunt.Subjects = append(hunt.Subjects, worker.Engine(c.Name, wasm.AllFeatures))
+	hunt, commands := Hunt{Reference: reference, Modules: p.Modules, Patience: p.Patience}, p.Workers
+	if len(commands) == 0 {
+		commands = []string{""}
+	}
+	for _, command := range commands {
+		worker := &Process{Command: strings.Fields(command), Timeout: p.Timeout}
+		defer worker.Close()
+		hunt.Subjects = append(hunt.Subjects, p.engines(worker))
 	}
 	start := time.Now()
 	seed, failures := p.First, 0

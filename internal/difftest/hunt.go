@@ -12,8 +12,9 @@ import (
 // Hunt compares engines with a reference.
 type Hunt struct {
 	Reference Engine
-	// Subjects[0] runs every module, and the others take turns.
-	Subjects []Engine
+	// Subjects has a list for each machine. Its first engine runs every module, and the
+	// others take turns.
+	Subjects [][]Engine
 	// Modules says what to generate. Features that the reference lacks are left out.
 	Modules generate.Config
 	// Patience bounds the time spent on shrinking one failure.
@@ -33,9 +34,12 @@ func (h *Hunt) Check(seed uint64) error {
 		return fmt.Errorf("seed %d: %s: %w", seed, h.Reference.Name, err)
 	}
 	h.count(job, want)
-	subjects := h.Subjects[:1:1]
-	if others := h.Subjects[1:]; len(others) > 0 {
-		subjects = append(subjects, others[seed%uint64(len(others))])
+	var subjects []Engine
+	for _, engines := range h.Subjects {
+		subjects = append(subjects, engines[0])
+		if others := engines[1:]; len(others) > 0 {
+			subjects = append(subjects, others[seed%uint64(len(others))])
+		}
 	}
 	for _, subject := range subjects {
 		if f := compare(subject, job, want); f != nil {

@@ -61,7 +61,7 @@ func TestFailuresAreFoundAndShrunk(t *testing.T) {
 			worker := Process{Timeout: test.timeout}
 			defer worker.Close()
 			hunt := Hunt{
-				Reference: wazeroInterpreter, Subjects: []Engine{worker.Engine(test.engine, wazeroFeatures)},
+				Reference: wazeroInterpreter, Subjects: [][]Engine{{worker.Engine(test.engine, wazeroFeatures)}},
 				Modules: generate.Config{Size: 100}, Patience: test.patience,
 			}
 			var err error
@@ -85,7 +85,7 @@ func TestFailuresAreFoundAndShrunk(t *testing.T) {
 
 // A module that always traps at once would agree with anything.
 func TestMostCallsReturn(t *testing.T) {
-	hunt := Hunt{Reference: wazeroInterpreter, Subjects: []Engine{wazeroInterpreter}, Modules: generate.Config{Features: wasm.AllFeatures, Size: 300}}
+	hunt := Hunt{Reference: wazeroInterpreter, Subjects: [][]Engine{{wazeroInterpreter}}, Modules: generate.Config{Features: wasm.AllFeatures, Size: 300}}
 	for seed := range uint64(100) {
 		if err := hunt.Check(seed); err != nil {
 			t.Fatal(err)
