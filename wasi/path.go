@@ -93,7 +93,8 @@ func (how openRequest) check(parent *descriptor, granted rights) error {
 	if how.oflags&openTruncate != 0 && !(how.write && granted&rightSetSize != 0) {
 		needed |= rightPathSetSize
 	}
-	if how.fdflags&(flagReadSync|flagSync) != 0 || how.fdflags&flagDataSync != 0 && parent.require(rightDatasync) != nil {
+	// WASI ties no right to flagSync, and its test suite uses that flag without one.
+	if how.fdflags&flagReadSync != 0 || how.fdflags&flagDataSync != 0 && parent.require(rightDatasync) != nil {
 		needed |= rightSync
 	}
 	return parent.require(needed)
