@@ -3,6 +3,8 @@ package jit_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -33,8 +35,48 @@ func keepCalling(t *testing.T, instance *jit.Instance) {
 }
 
 func typedFailure(ctx context.Context, instance *jit.Instance, name string) error {
-	_, err := must(jit.Export0[jit.Void](instance, name))(ctx)
+	fn := must(jit.Export0[jit.Void](instance, name))
+	fn(ended()) // a function learns of the streak at its first call
+	_, err := fn(ctx)
 	return err
+}
+
+func ended() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}
+
+// Its export does something that leaves for Go, or nothing, and then weighs its arguments.
+const weigher = `(module (import "env" "host" (func $host)) (memory 1) (tag $thrown)
+	(func (export "count") (result i32) (i32.const 0))
+	(func $weigh (param i32 i64 i32 i64 i32 i64) (result i64)
+		(i64.add (i64.extend_i32_u (local.get 0)) (i64.shl (local.get 1) (i64.const 8)))
+		(i64.add (i64.shl (i64.extend_i32_u (local.get 2)) (i64.const 16))) (i64.add (i64.shl (local.get 3) (i64.const 24)))
+		(i64.add (i64.shl (i64.extend_i32_u (local.get 4)) (i64.const 32))) (i64.add (i64.shl (local.get 5) (i64.const 40))))
+	(func (export "weigh") (param i32 i64 i32 i64 i32 i64) (result i64) (local $n i32)
+		%s
+		(call $weigh (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4) (local.get 5))))`
+
+func TestAStreakKeepsArgumentsAndResults(t *testing.T) {
+	for name, detour := range map[string]string{
+		"plain": ``,
+		"host":  `(call $host)`,
+		"grow":  `(drop (memory.grow (i32.const 1)))`,
+		"catch": `(block $caught (try_table (catch_all $caught) (throw $thrown)))`,
+		"long":  `(loop (br_if 0 (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 40_000_000))))`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			instance := run(t, fmt.Sprintf(weigher, detour), jit.Namespace{"host": action(func(*jit.Caller) error { runtime.GC(); return nil })})
+			keepCalling(t, instance)
+			weigh := must(jit.Export6[int32, int64, int32, int64, int32, int64, int64](instance, "weigh"))
+			for round := range 4 {
+				if got := must(weigh(t.Context(), 1, 2, 3, 4, 5, 6)); got != 0x060504030201 {
+					t.Fatalf("call %d returned %#x", round, got)
+				}
+			}
+		})
+	}
 }
 
 func TestAStreakOfCallsKeepsEveryGuarantee(t *testing.T) {

@@ -4,7 +4,18 @@ import (
 	"context"
 
 	"github.com/wrun-project/wrun/internal/native"
+	"github.com/wrun-project/wrun/internal/vm"
 )
+
+// The closures below repeat their shortcut because one more call would add a fifth to its time.
+
+func complete[R Result](ctx context.Context, fn *vm.Func, result uint64, event native.Event, args ...uint64) (R, error) {
+	result, err := fn.Complete(ctx, result, event, args)
+	if err != nil {
+		err = publicError(err)
+	}
+	return native.FromWord[R](result), err
+}
 
 // Export0 is like [Export1], for no parameters.
 func Export0[R Result](instance *Instance, name string) (func(context.Context) (R, error), error) {
@@ -13,11 +24,14 @@ func Export0[R Result](instance *Instance, name string) (func(context.Context) (
 		return nil, err
 	}
 	return func(ctx context.Context) (R, error) {
-		result, err := fn.CallWords(ctx)
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(0, 0, 0, 0, 0, 0)
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event)
 	}, nil
 }
 
@@ -29,11 +43,14 @@ func Export1[A Number, R Result](instance *Instance, name string) (func(context.
 		return nil, err
 	}
 	return func(ctx context.Context, a A) (R, error) {
-		result, err := fn.CallWords(ctx, native.ToWord(a))
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(native.ToWord(a), 0, 0, 0, 0, 0)
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event, native.ToWord(a))
 	}, nil
 }
 
@@ -44,11 +61,14 @@ func Export2[A, B Number, R Result](instance *Instance, name string) (func(conte
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B) (R, error) {
-		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b))
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(native.ToWord(a), native.ToWord(b), 0, 0, 0, 0)
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event, native.ToWord(a), native.ToWord(b))
 	}, nil
 }
 
@@ -59,11 +79,14 @@ func Export3[A, B, C Number, R Result](instance *Instance, name string) (func(co
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C) (R, error) {
-		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c))
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(native.ToWord(a), native.ToWord(b), native.ToWord(c), 0, 0, 0)
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event, native.ToWord(a), native.ToWord(b), native.ToWord(c))
 	}, nil
 }
 
@@ -74,11 +97,14 @@ func Export4[A, B, C, D Number, R Result](instance *Instance, name string) (func
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D) (R, error) {
-		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d))
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), 0, 0)
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d))
 	}, nil
 }
 
@@ -89,11 +115,14 @@ func Export5[A, B, C, D, E Number, R Result](instance *Instance, name string) (f
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D, e E) (R, error) {
-		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e))
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e), 0)
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e))
 	}, nil
 }
 
@@ -104,10 +133,13 @@ func Export6[A, B, C, D, E, F Number, R Result](instance *Instance, name string)
 		return nil, err
 	}
 	return func(ctx context.Context, a A, b B, c C, d D, e E, f F) (R, error) {
-		result, err := fn.CallWords(ctx, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e), native.ToWord(f))
-		if err != nil {
-			err = publicError(err)
+		event, result := native.Refused, uint64(0)
+		if fn.HasShortcut() && ctx.Err() == nil {
+			event, result = fn.TryShortcut(native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e), native.ToWord(f))
 		}
-		return native.FromWord[R](result), err
+		if event == native.Finished {
+			return native.FromWord[R](result), nil
+		}
+		return complete[R](ctx, fn, result, event, native.ToWord(a), native.ToWord(b), native.ToWord(c), native.ToWord(d), native.ToWord(e), native.ToWord(f))
 	}, nil
 }

@@ -6,6 +6,7 @@
 //
 //	host.go                      what the process can do, and so which substitutes it needs
 //	thread.go, stubs*            guest stacks, and the crossings to and from them
+//	gate.go, shortcut*           a lock without atomic instructions, and the quickest call
 //	signal_linux*                faults, interrupts and dumps of goroutines
 //	watchdog_linux.go            interrupts that do not depend on Go's own
 //	code.go, executable_*        the arena that holds all code, and each system's way to run it

@@ -4,6 +4,9 @@ package native
 
 import "sync/atomic"
 
+//lint:ignore U1000 only amd64 asks.
+const plainFlags = false
+
 // Flag is a bit that one goroutine writes and others read.
 type Flag struct{ set atomic.Bool }
 

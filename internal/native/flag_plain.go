@@ -2,6 +2,8 @@
 
 package native
 
+const plainFlags = true
+
 // Flag is a bit that one goroutine writes and others read. Set may take effect after
 // later loads, unless a reader calls FenceAllThreads; Release follows every earlier
 // access. On amd64 plain moves give both.

@@ -38,7 +38,9 @@ func installStubs() error {
 		code = append(code, bytes.Repeat([]byte{CodePadding}, int(AlignUp(size, 64)-size))...)
 	}
 	stubs.end = block.Start + uint64(len(code))
-	_, err = block.Writer(0).Write(code)
+	if _, err = block.Writer(0).Write(code); err == nil {
+		installShortcut()
+	}
 	return err
 }
 

@@ -11,14 +11,14 @@ import (
 // stubTable has an address for each stub, in the order of their placement. Those
 // before move switch stacks or save registers, and are never interrupted.
 type stubTable struct {
-	enter, exit, resume, trap, fault, interrupt, interruptWide Address
-	move, fill, moveWide, fillWide                             Address
-	end                                                        Address
+	enter, adopted, shortcut, exit, resume, trap, fault, interrupt, interruptWide Address
+	move, fill, moveWide, fillWide                                                Address
+	end                                                                           Address
 }
 
 func (t *stubTable) list() []*Address {
 	return []*Address{
-		&t.enter, &t.exit, &t.resume, &t.trap, &t.fault, &t.interrupt,
+		&t.enter, &t.adopted, &t.shortcut, &t.exit, &t.resume, &t.trap, &t.fault, &t.interrupt,
 		&t.interruptWide, &t.move, &t.fill, &t.moveWide, &t.fillWide,
 	}
 }

@@ -14,12 +14,21 @@ TEXT ·enter(SB), 0, $32-41
 	MOVQ t+0(FP), DX
 	MOVQ entry+24(FP), CX
 	MOVQ code+32(FP), AX
+	MOVQ Thread_Context(DX), R15
 	MOVQ ·stubs+stubTable_enter(SB), BX
+	LEAQ adopt<>(SB), SI
+	TESTQ CX, CX
+	CMOVQEQ SI, BX
 	CALL BX
 
 	// Every stub that leaves arrives here, with the event in AX and only SP intact.
 	CMPQ AX, $const_returned
 	JNE  serve
+	CMPQ entry+24(FP), $0
+	JNE  done
+	MOVQ BX, Thread_Values(DX) // as an entry trampoline would
+
+done:
 	MOVB $1, ret+40(FP)
 	RET
 
@@ -41,11 +50,19 @@ abandon:
 	MOVB $0, ret+40(FP)
 	RET
 
-// TO_GUEST records Go's stack pointer afresh, since Go's stack may have moved.
+// adopt stands for enterStub where a call is suspended already, with its event in AX.
+TEXT adopt<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ 0(SP), BX
+	MOVQ BX, Thread_goPC(DX)
+	MOVQ ·stubs+stubTable_adopted(SB), BX
+	MOVQ BX, -8(DX) // the outermost return address
+	RET
+
+// TO_GUEST records Go's stack pointer afresh, since Go's stack may have moved. It points
+// at the address to go on at.
 #define TO_GUEST \
 	MOVQ SP, Thread_goSP(DX); \
-	MOVQ Thread_SP(DX), SP; \
-	MOVQ Thread_Context(DX), R15
+	MOVQ Thread_SP(DX), SP
 
 #define TO_GO \
 	MOVQ Thread_goSP(DX), SP; \
@@ -55,25 +72,108 @@ abandon:
 	MOVQ SP, DX; \
 	THREAD(DX)
 
+// shortcutStub keeps this below Go's stack pointer, where nothing runs meanwhile.
+#define SAVED_BP -8(SP)
+
+// RESTORE_GO sets the registers that a Go caller relies on. For enter, BP is wrong.
+#define RESTORE_GO \
+	MOVQ  SAVED_BP, BP; \
+	MOVQ  Thread_goroutine(DX), R14; \
+	XORPS X15, X15
+
+#define RETURN_TO_ENTER \
+	CURRENT_THREAD; \
+	TO_GO; \
+	MOVQ AX, BX; \
+	MOVQ $const_returned, AX; \
+	RET
+
 #define SUSPEND \
 	MOVQ SP, Thread_SP(DX); \
 	MOVQ R15, Thread_Context(DX); \
 	TO_GO; \
-	MOVQ Thread_goPC(DX), BX; \
+	RESTORE_GO; \
+	MOVQ 0(SP), BX; \
+	MOVQ BX, Thread_goPC(DX); \
+	LEAQ 8(SP), SP; \
 	JMP  BX
 
+// This calls CX with the context in R15. When that returns, its first integer result is in BX and the thread in DX.
 STUB(enterStub<>)
-	MOVQ 0(SP), BX
-	MOVQ BX, Thread_goPC(DX)
-	LEAQ 8(SP), SP
 	TO_GUEST
 	CALL CX
-	CURRENT_THREAD
+	RETURN_TO_ENTER
+	END_STUB
+
+// An adopted call returns here, and not into shortcutStub.
+STUB(adoptedStub<>)
+	RETURN_TO_ENTER
+	END_STUB
+
+// Go calls this as the func value shortcut, by its internal convention. The arguments are
+// where the guest wants them, the callee is in CX and shortcutClosure in DX. It returns the
+// event in AX and the result in BX, or SUSPEND does so in its place.
+STUB(shortcutStub<>)
+	MOVWLZX R14, R10
+	MOVQ    closure_guesses+guess_thread(DX)(R10*2), R12
+	MOVQ    closure_guesses+guess_gate(DX)(R10*2), R10
+	CMPQ    R10, Callee_Shortcut(CX)
+	JNE     misguessed
+	TESTQ   R10, R10
+	JEQ     refuse
+	CMPQ    R12, Gate_Thread(R10)
+	JNE     misguessed
+
+check:
+	CMPQ  R14, Gate_Goroutine(R10)
+	JNE   refuse
+	CMPB  Gate_Held(R10), $0
+	JNE   refuse
+	MOVB  $1, Gate_Held(R10)
+	CMPL  Gate_Revoked(R10), $0
+	JNE   overtaken
+
+	MOVQ    R14, Thread_goroutine(R12)
+	MOVQ    R10, Thread_goPC(R12) // which only an event needs
+	MOVQ    BP, SAVED_BP
+	MOVQ    Callee_Context(CX), R15
+	MOVQ    Callee_Final(CX), R11
+	MOVQ    (R11), R11
+	TESTQ   R11, R11
+	CMOVQEQ Callee_Code(CX), R11
+	MOVQ    SP, Thread_goSP(R12)
+	MOVQ    R12, SP // the top of an idle stack
+	CALL    R11
+	MOVQ    SP, DX
 	TO_GO
-	MOVQ Thread_goPC(DX), BX
-	LEAQ -8(SP), SP
-	MOVQ BX, 0(SP)
-	MOVQ $const_returned, AX
+	RESTORE_GO
+	MOVQ    AX, BX
+	MOVQ    $const_Finished, AX
+	MOVQ    $0, Thread_goroutine(DX)
+	MOVQ    Thread_goPC(DX), R10
+	MOVB    $0, Gate_Held(R10)
+	CMPL    Gate_Revoked(R10), $0
+	JNE     late
+	RET
+
+late:
+	MOVQ $const_FinishedLate, AX
+	RET
+
+misguessed:
+	MOVQ  Callee_Shortcut(CX), R10
+	TESTQ R10, R10
+	JEQ   refuse
+	MOVQ  Gate_Thread(R10), R12
+	JMP   check
+
+overtaken:
+	MOVB $0, Gate_Held(R10)
+	MOVQ $const_Overtaken, AX
+	RET
+
+refuse:
+	MOVQ $const_Refused, AX
 	RET
 	END_STUB
 
@@ -84,7 +184,11 @@ STUB(exitStub<>)
 	END_STUB
 
 STUB(resumeStub<>)
+	MOVQ Thread_goPC(DX), BX
+	LEAQ -8(SP), SP
+	MOVQ BX, 0(SP)
 	TO_GUEST
+	MOVQ Thread_Context(DX), R15
 	MOVQ Thread_Values(DX), AX
 	RET
 	END_STUB
@@ -195,6 +299,8 @@ STUB(interruptWideStub<>)
 TEXT ·stubSources(SB), NOSPLIT, $0-8
 	MOVQ table+0(FP), DI
 	SOURCE(enterStub<>, stubTable_enter)
+	SOURCE(adoptedStub<>, stubTable_adopted)
+	SOURCE(shortcutStub<>, stubTable_shortcut)
 	SOURCE(exitStub<>, stubTable_exit)
 	SOURCE(resumeStub<>, stubTable_resume)
 	SOURCE(trapStub<>, stubTable_trap)

@@ -39,3 +39,5 @@ func aim(branch uint32, distance int64) uint32 {
 	const field = 1<<26 - 1
 	return branch&^field | uint32(distance>>2)&field
 }
+
+func installShortcut() {}

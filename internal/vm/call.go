@@ -28,64 +28,12 @@ type level struct {
 	sp, context abi.Address
 }
 
-// CallWords calls a function that takes and returns only numbers.
-func (f *Func) CallWords(ctx context.Context, args ...uint64) (uint64, error) {
-	// Calls come first, so that nothing else has to be saved across them.
-	live, g := ctx.Err() == nil, native.CurrentGoroutine()
-	r := f.reservation.Load()
-	if r == nil || r.goroutine != g || r.held.IsSet() || !live {
-		return f.lockAndCallWords(ctx, args)
-	}
-	if r.held.Set(); r.revoked.Load() {
-		r.held.Release()
-		r.store.sweepIfDue()
-		return f.lockAndCallWords(ctx, args)
-	}
-	// This is what begin and end come to when the thread is kept and no call is under way.
-	s, t := r.store, r.store.thread
-	//lint:ignore S1001 copy would be a call, which costs more than these few words.
-	for n, arg := range args {
-		t.Values[n] = arg
-	}
-	t.Context = f.context
-	s.occupy(ctx, f.instance, g)
-	defer func() {
-		s := r.store
-		s.vacate()
-		s.stopWatching()
-		r.held.Release()
-		s.sweepIfDue()
-	}()
-	if !t.Enter(s, f.entry, f.bestCode()) {
-		return 0, s.takeFailure()
-	}
-	return t.Values[0], nil
-}
-
-func (f *Func) lockAndCallWords(ctx context.Context, args []uint64) (uint64, error) {
-	if r := f.instance.store.root().reservation.Load(); r != f.reservation.Load() && !f.instance.closed.Load() {
-		if f.reservation.Store(r); r != nil {
-			return f.CallWords(ctx, args...)
-		}
-	}
-	s, nested, err := f.instance.begin(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer s.end(nested)
-	copy(s.thread.Values[:], args)
-	if !s.enter(f) {
-		return 0, s.takeFailure()
-	}
-	return s.thread.Values[0], nil
-}
-
 // enter runs a function on the thread's values, and reports whether it returned.
 func (s *store) enter(f *Func) bool {
-	if s.thread.Context = f.context; s.interpreted {
-		return interp.Enter(s.thread, s, f.entry, f.code)
+	if s.thread.Context = f.Context; s.interpreted {
+		return interp.Enter(s.thread, s, f.entry, f.Code)
 	}
-	return s.thread.Enter(s, f.entry, f.code)
+	return s.thread.Enter(s, f.entry, f.Code)
 }
 
 // Call calls any function.

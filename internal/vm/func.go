@@ -2,31 +2,33 @@ package vm
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/wrun-project/wrun/internal/abi"
+	"github.com/wrun-project/wrun/internal/native"
 	"github.com/wrun-project/wrun/wasm"
 )
 
 // Func is an entry of an instance's function index space that has a FuncRef.
 type Func struct {
-	instance             *Instance
-	code, context, entry abi.Address
-	index                uint32
-	typeID               wasm.TypeID
-	// final is where a defined function's optimized code appears, which code reaches by a detour.
-	final *atomic.Uint64
+	// Callee.Final is where a defined function's optimized code appears, which Code reaches by a detour.
+	native.Callee
+	instance *Instance
+	entry    abi.Address
+	index    uint32
+	typeID   wasm.TypeID
 	// reservation is one that the store had while the instance was open. Close revokes it.
+	// Callee.Shortcut is its gate, unless noShortcut is set.
 	reservation atomic.Pointer[reservation]
+	noShortcut  atomic.Bool
 }
 
-func (f *Func) bestCode() abi.Address {
-	if f.final != nil {
-		if final := f.final.Load(); final != 0 {
-			return final
-		}
-	}
-	return f.code
+// noBetterCode is the Final of functions whose code never changes.
+var noBetterCode atomic.Uint64
+
+func areIntegers(types []wasm.ValType) bool {
+	return !slices.ContainsFunc(types, func(t wasm.ValType) bool { return t != wasm.I32 && t != wasm.I64 })
 }
 
 // ExternType implements Extern.

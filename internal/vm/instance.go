@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -71,16 +72,19 @@ func (i *Instance) provider() provider { return provider{i.store, i} }
 
 func (i *Instance) function(index uint32) *Func {
 	m := i.module
-	f := &Func{instance: i, index: index, context: i.context, entry: m.code.Entry(index), typeID: m.wasm.FuncType(index).ID}
+	signature := m.wasm.FuncType(index)
+	f := &Func{instance: i, index: index, entry: m.code.Entry(index), typeID: signature.ID}
+	f.Context, f.Final = i.context, &noBetterCode
+	f.noShortcut.Store(!areIntegers(signature.Params) || !areIntegers(signature.Results))
 	if index >= m.wasm.ImportedFuncs {
-		f.code, f.final = m.code.FuncCode(index), m.code.Final(index)
+		f.Code, f.Final = m.code.FuncCode(index), cmp.Or(m.code.Final(index), f.Final)
 		return f
 	}
 	switch imported := i.linked.imports[wasm.ExternFunc][index].(type) {
 	case *Func:
-		f.code, f.context, f.typeID = imported.code, imported.context, imported.typeID
+		f.Code, f.Context, f.typeID = imported.Code, imported.Context, imported.typeID
 	case *HostFunc:
-		f.code = m.code.HostThunk(index)
+		f.Code = m.code.HostThunk(index)
 	}
 	return f
 }

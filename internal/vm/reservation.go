@@ -1,27 +1,21 @@
 package vm
 
-import (
-	"sync/atomic"
+import "github.com/wrun-project/wrun/internal/native"
 
-	"github.com/wrun-project/wrun/internal/native"
-)
-
-// A reservation lets one goroutine lock a store with plain loads and stores. The two
-// atomic instructions that it saves are half the cost of a short call.
-//
-//	its goroutine                  any other
-//	held = true                    revoked = true
-//	                               native.FenceAllThreads()
-//	if revoked { held = false }    if !held { take the lock }
-//
-// The fence serves both sides, so at least one sees the other's write. For the same
-// reason a holder that made Close fail to lock sees sweepDue afterwards. A revoked
-// reservation is never used again, so a late write to held harms nobody.
+// A reservation lets one goroutine lock a store through a gate. The gate's fence also
+// means that a holder that made Close fail to lock sees sweepDue afterwards.
 type reservation struct {
-	store     *store
-	goroutine native.Goroutine
-	held      native.Flag
-	revoked   atomic.Bool
+	native.Gate
+	store *store
+}
+
+// release ends a call.
+func (r *reservation) release() {
+	s := r.store
+	s.vacate()
+	s.stopWatching()
+	r.Held.Release()
+	s.sweepIfDue()
 }
 
 const (
@@ -52,7 +46,8 @@ func (s *store) reserve() bool {
 	if s.interpreted || !native.CanFenceAllThreads() {
 		return false
 	}
-	r := &reservation{store: s, goroutine: native.Goroutine(g)}
+	r := &reservation{store: s}
+	r.Open(native.Goroutine(g), s.thread)
 	s.reservation.Store(r)
 	s.owner.Store(r.token())
 	return true
@@ -65,14 +60,14 @@ func (s *store) revoke(token uintptr, g native.Goroutine) native.Goroutine {
 	if r.token() != token {
 		return 0
 	}
-	if r.goroutine == g && r.held.IsSet() {
+	if r.Goroutine == g && r.Held.IsSet() {
 		return g
 	}
-	if r.revoked.Store(true); r.goroutine != g {
+	if r.Revoked.Store(true); r.Goroutine != g {
 		native.FenceAllThreads()
 	}
-	if r.held.IsSet() {
-		return r.goroutine
+	if r.Held.IsSet() {
+		return r.Goroutine
 	}
 	s.owner.CompareAndSwap(r.token(), 0)
 	return 0
