@@ -45,7 +45,7 @@ func (g *graph) mayChange(write *version, at *location) bool {
 	case g.off.Has(mechanism.Alias):
 		return true
 	case to.size == 0:
-		return g.writesOf(&g.f.Insts[write.inst]).Has(at.class) && !g.sets.isPrivate(at.base)
+		return kindsWritten(&g.f.Insts[write.inst]).has(at.class.Kind()) && !g.sets.isPrivate(at.base)
 	case to.class != at.class:
 		return false
 	case to.base == at.base:
@@ -56,17 +56,20 @@ func (g *graph) mayChange(write *version, at *location) bool {
 	}
 }
 
-// writesOf returns what an instruction that is no plain store may change.
-func (g *graph) writesOf(in *ssa.Inst) ssa.Writes {
+// kindSet has a bit for each ssa.ClassKind.
+type kindSet uint8
+
+func (s kindSet) has(kind ssa.ClassKind) bool { return s>>kind&1 != 0 }
+
+// kindsWritten returns what an instruction that is no plain store may change.
+func kindsWritten(in *ssa.Inst) kindSet {
 	switch {
-	case in.Op == ssa.Call && in.Imm < uint64(len(g.f.Callees)) && !g.off.Has(mechanism.Summaries):
-		return g.f.Callees[in.Imm]
 	case in.Op == ssa.Request && in.Class.Kind() == ssa.Immutable:
-		return ssa.Writes{}
+		return 0
 	case in.Op.Is(ssa.Atomic):
-		return ssa.Writes{Kinds: 1 << ssa.LinearMemory}
+		return 1 << ssa.LinearMemory
 	case in.Op == ssa.Move || in.Op == ssa.Fill:
-		return ssa.Writes{Kinds: 1 << in.Class.Kind()}
+		return 1 << in.Class.Kind()
 	}
-	return ssa.WritesAll
+	return ^kindSet(1 << ssa.Immutable)
 }

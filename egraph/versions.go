@@ -62,12 +62,19 @@ func (g *graph) bucketsWritten(in *ssa.Inst) bucketSet {
 	if g.off.Has(mechanism.Alias) {
 		return 1 << memoryBucket
 	}
-	writes := g.writesOf(in)
-	globals := writes.Globals | writes.Globals>>32
-	globals |= globals >> 16
-	kind := func(k ssa.ClassKind) bucketSet { return bucketSet(writes.Kinds >> k & 1) }
-	return bucketSet(globals|globals>>8)<<firstGlobalBucket | kind(ssa.ObjectField)*(1<<firstGlobalBucket-1<<firstFieldBucket) |
-		kind(ssa.LinearMemory)<<memoryBucket | kind(ssa.TableEntry)<<tableBucket | kind(ssa.Extent)<<extentBucket
+	var written bucketSet
+	for kinds := kindsWritten(in); kinds != 0; kinds &= kinds - 1 {
+		written |= bucketsOfKind[bits.TrailingZeros8(uint8(kinds))]
+	}
+	return written
+}
+
+var bucketsOfKind = [8]bucketSet{
+	ssa.LinearMemory: 1 << memoryBucket,
+	ssa.TableEntry:   1 << tableBucket,
+	ssa.Extent:       1 << extentBucket,
+	ssa.ObjectField:  1<<firstGlobalBucket - 1<<firstFieldBucket,
+	ssa.GlobalCell:   1<<numBuckets - 1<<firstGlobalBucket,
 }
 
 func (m *memory) newVersion(v version) uint32 {

@@ -6,8 +6,8 @@ import (
 	"github.com/wrun-project/wrun/wasm"
 )
 
-// fuelClass makes fuel a global that every metered function writes. The optimizer then keeps
-// it in a register between calls, and no charge waits for the store of the one before.
+// fuelClass makes fuel a global. The optimizer then keeps it in a register between calls,
+// and no charge waits for the store of the one before.
 var fuelClass = ssa.NewClass(ssa.GlobalCell, ssa.MaxClassIndex)
 
 // bulkShift makes a bulk instruction cost one more unit for each 64 bytes that it writes.

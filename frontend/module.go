@@ -37,7 +37,6 @@ type Module struct {
 	// switchesContext says that some function may end in a TailCallRef.
 	switchesContext bool
 
-	writes      func() []ssa.Writes
 	structs     func() []structLayout // by type index
 	multipliers func() map[uint32][]wideStore
 	unwinders   func() []atomic.Uint32 // by function index
@@ -54,7 +53,6 @@ func NewModule(m *wasm.Module, layout *abi.Layout, o Options) *Module {
 		wasm: m, layout: layout, options: o,
 		memories:        describeMemories(m, o),
 		switchesContext: m.Used.Has(wasm.FeatureTailCall) && mayTailCallOut(m),
-		writes:          sync.OnceValue(func() []ssa.Writes { return summarize(m, o.Fuel) }),
 		structs:         sync.OnceValue(func() []structLayout { return layOutStructs(m) }),
 		multipliers:     sync.OnceValue(func() map[uint32][]wideStore { return findMultipliers(m) }),
 		unwinders:       sync.OnceValue(func() []atomic.Uint32 { return make([]atomic.Uint32, len(m.Funcs)) }),

@@ -116,9 +116,6 @@ func (t *Translator) function(index uint32) {
 		t.forwarder(index)
 		return
 	}
-	if t.uses(mechanism.Summaries) {
-		f.Callees = m.writes()
-	}
 	size := min(len(m.wasm.Funcs[index].Body), maxReserved)
 	reuse.Reserve(&f.Insts, size)
 	reuse.Reserve(&f.Blocks, size/8)

@@ -40,20 +40,3 @@ func (c Class) Kind() ClassKind { return ClassKind(c >> 13) }
 
 // Index tells classes of one kind apart.
 func (c Class) Index() uint32 { return uint32(c & MaxClassIndex) }
-
-// Writes is what a call may change, its own callees included.
-type Writes struct {
-	Kinds   uint8  // a bit for each ClassKind but GlobalCell
-	Globals uint64 // bit min(index, 63) for each GlobalCell class
-}
-
-// WritesAll describes an unknown callee.
-var WritesAll = Writes{Kinds: ^uint8(1 << Immutable), Globals: ^uint64(0)}
-
-// Has reports whether storage of class c may change.
-func (w Writes) Has(c Class) bool {
-	if c.Kind() == GlobalCell {
-		return w.Globals>>min(c.Index(), 63)&1 != 0
-	}
-	return w.Kinds>>c.Kind()&1 != 0
-}

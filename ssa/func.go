@@ -16,8 +16,6 @@ type Func struct {
 	Vectors [][16]byte
 	Inlined []abi.InlinedCall
 
-	// Callees says what each of the module's functions may write. Nil means anything.
-	Callees []Writes
 	// CallsSwitchContext says that any call may return with another context pinned,
 	// which happens in modules that make tail calls through references.
 	CallsSwitchContext bool
@@ -50,7 +48,7 @@ func (f *Func) Reset() {
 	f.Insts = append(f.Insts[:0], Inst{}, Inst{Op: Context, Type: I64}, Inst{Op: Thread, Type: I64})
 	f.Blocks, f.Vars, f.Vectors, f.Inlined = f.Blocks[:0], f.Vars[:0], f.Vectors[:0], f.Inlined[:0]
 	f.lists, f.cases = f.lists[:0], f.cases[:0]
-	f.Callees, f.CallsSwitchContext, f.Allocates, f.MinMemory = nil, false, false, 0
+	f.CallsSwitchContext, f.Allocates, f.MinMemory = false, false, 0
 	f.values.Reset()
 	f.edges.Reset()
 	f.NewBlock()

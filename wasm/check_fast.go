@@ -147,7 +147,6 @@ run:
 			if index >= uint(len(c.m.Globals)) || c.m.Globals[index].GlobalType != (GlobalType{stack[sp-1], true}) {
 				break run
 			}
-			c.summary.GlobalsWritten |= GlobalBit(uint32(index))
 			sp, pos = sp-1, pos+1+size
 		case fastInteger:
 			size := lebSize(word)
@@ -180,7 +179,6 @@ run:
 			if uint8(word) > op.align || size > 4 && !plainOffset(word>>8, size) || stack[sp-1] != ValType(op.second) || stack[sp-2] != address {
 				break run
 			}
-			c.summary.Flags |= WritesMemory
 			sp, pos = sp-2, pos+2+size
 		case fastDrop:
 			if stack[sp-1] == frameMark {
@@ -202,7 +200,6 @@ run:
 			sp, pos = sp+1, pos+2
 			c.frames = c.frames[:n+1]
 			c.frames[n] = frame{op: op.op, height: uint32(sp), initialized: uint32(len(c.locals.initOrder))}
-			c.summary.Flags |= opcodes[op.op].Flags
 		case fastEnd: // never the function's, whose block is not empty
 			if f := c.top(); f.block != BlockEmpty || stack[sp-1] != frameMark || f.initialized != uint32(len(c.locals.initOrder)) {
 				break run

@@ -98,7 +98,6 @@ func (c *checker) globalSet() {
 	if !g.Mutable {
 		c.invalid("immutable global %d cannot be set", c.in.Index)
 	}
-	c.summary.GlobalsWritten |= GlobalBit(c.in.Index)
 	c.pop(g.Type)
 }
 

@@ -152,7 +152,7 @@ func TestSummaries(t *testing.T) {
 		(func i32.const 0 (@metadata.code.branch_hint "\01") if return_call 0 end)`))
 	want := []wasm.Summary{
 		{},
-		{Callees: []uint32{2, 0}, GlobalsWritten: 2, Flags: wasm.HasLoops | wasm.WritesMemory | wasm.WritesTables},
+		{Callees: []uint32{2, 0}},
 		{Callees: []uint32{0}, Flags: wasm.HasTailCalls},
 	}
 	for i, f := range m.Funcs {

@@ -85,32 +85,19 @@ type Func struct {
 
 // Summary is what a function's own instructions do, not counting its callees.
 type Summary struct {
-	Callees        []uint32 // targets of call and return_call, once each
-	GlobalsWritten uint64   // the union of GlobalBit for each global.set
-	Flags          FuncFlags
+	Callees []uint32 // targets of call and return_call, once each
+	Flags   FuncFlags
 }
 
-// GlobalBit returns the bit that stands for a global in Summary.GlobalsWritten.
-func GlobalBit(index uint32) uint64 { return 1 << min(index, 63) }
-
 // FuncFlags is a set of facts about a function's instructions.
-type FuncFlags uint16
+type FuncFlags uint8
 
 // The facts in a Summary.
 const (
-	WritesMemory  FuncFlags = 1 << iota
-	GrowsMemory             // memory.grow
-	WritesTables            // table.set, grow, fill, copy or init
-	WritesObjects           // stores to a struct or an array
-	Allocates               // creates a struct or an array
-	CallsIndirect           // calls through a table or a reference
+	CallsIndirect FuncFlags = 1 << iota // calls through a table or a reference
 	HasTailCalls
-	HasLoops
 	HasHandlers // try_table or try
-	Throws      // throw, throw_ref or rethrow
 	UsesAtomics
-	UsesSIMD      // has a vector instruction
-	DropsSegments // data.drop or elem.drop
 	TakesFuncRefs // ref.func
 )
 

@@ -18,7 +18,6 @@ const (
 	Predicates
 	Memory
 	Alias
-	Summaries
 	Escape
 	Inline
 	Thread
@@ -34,7 +33,7 @@ const (
 
 // Names lists the mechanisms as WRUN_DISABLE spells them.
 var Names = []string{
-	"rules", "gvn", "hoist", "remat", "predicates", "memory", "alias", "summaries", "escape", "inline", "thread",
+	"rules", "gvn", "hoist", "remat", "predicates", "memory", "alias", "escape", "inline", "thread",
 	"spill-remat", "spill-slots", "spill-placement", "spill-redundant", "spill-fold", "profile", "speculate", "reassociate",
 }
 
