@@ -21,10 +21,7 @@ type quickRegisters struct {
 	locked, dying mir.RegSet
 	// borrowers has, for each variable, the last value whose home was the variable's slot.
 	borrowers []ssa.Value
-	// spare has slots for values that end with their block: words, then vectors.
-	spare       [2][]mir.Location
-	spareUsed   [2]int
-	spilledRefs []int32
+	quickSlots
 }
 
 type quickValue struct {
@@ -43,13 +40,11 @@ func (q *quickRegisters) setMachine(m *mir.Machine) {
 
 func (q *quickRegisters) resetRegisters(f *ssa.Func) {
 	q.values, q.borrowers = reuse.Zeroed(q.values, len(f.Insts)), reuse.Zeroed(q.borrowers, len(f.Vars))
-	q.spare[0], q.spare[1], q.spilledRefs = q.spare[0][:0], q.spare[1][:0], q.spilledRefs[:0]
+	q.resetSlots()
 	q.endBlock()
 }
 
-func (q *quickRegisters) endBlock() {
-	q.taken, q.spareUsed = 0, [2]int{}
-}
+func (q *quickRegisters) endBlock() { q.taken = 0 }
 
 func (q *quickRegisters) release(r mir.Reg) { q.taken &^= 1 << (r % mir.NumRegs) }
 
@@ -94,25 +89,9 @@ func (q *quick) evict(t ssa.Type) mir.Reg {
 func (q *quick) save(r mir.Reg) {
 	v := q.holder[r]
 	if value, t := &q.values[v], q.f.Insts[v].Type; value.home == 0 {
-		value.home = q.newHome(t, value.last > q.blockEnd)
+		value.home = q.newHome(t, value.last)
 		q.target.EncodeSpill(t, Operand{Reg: r}, value.home.Offset())
 	}
-}
-
-func (q *quick) newHome(t ssa.Type, outlivesBlock bool) mir.Location {
-	if t == ssa.Ref { // every stack map lists the slot, so no number may share it
-		slot := q.Func.NewSlot(t)
-		q.Func.RefSlots, q.spilledRefs = append(q.Func.RefSlots, uint32(slot.Offset())), append(q.spilledRefs, slot.Offset())
-		return slot
-	}
-	if outlivesBlock {
-		return q.Func.NewSlot(t)
-	}
-	spare, used := &q.spare[t.Size()/16], &q.spareUsed[t.Size()/16]
-	if *used++; *used > len(*spare) {
-		*spare = append(*spare, q.Func.NewSlot(t))
-	}
-	return (*spare)[*used-1]
 }
 
 // use returns a locked register that holds a value.
