@@ -293,8 +293,12 @@ func (s *Selector) IsConstant(v ssa.Value, n int64) bool {
 }
 
 // IsSole reports whether a value is computed in this block for a single user, so that
-// merging it saves an instruction.
-func (s *Selector) IsSole(v ssa.Value) bool { return s.IsLocal(v) && s.values[v].uses == 1 }
+// merging it saves an instruction. One that a later instruction has reached through that
+// user is computed anyway. Merging it too could perform a load below it twice, and another
+// thread could then give that load two values.
+func (s *Selector) IsSole(v ssa.Value) bool {
+	return s.IsLocal(v) && s.values[v].uses == 1 && s.values[v].reg == 0
+}
 
 // Sole returns a value's instruction if IsSole holds and it has the given op.
 func (s *Selector) Sole(v ssa.Value, op ssa.Op) *ssa.Inst {
@@ -322,10 +326,9 @@ func (s *Selector) Tested(v ssa.Value) (_ ssa.Value, negated, sole bool) {
 }
 
 // CanFold reports whether a load or GetVar may become part of the instruction in hand.
-// Every value between the two must satisfy IsSole. A load that a later instruction has
-// reached through its user stays, or another thread could give it two values.
+// Every value between the two must satisfy IsSole.
 func (s *Selector) CanFold(load ssa.Value) bool {
-	return s.IsSole(load) && s.values[load].reg == 0 && s.values[load].epoch == s.values[s.root].epoch
+	return s.IsSole(load) && s.values[load].epoch == s.values[s.root].epoch
 }
 
 // Fold records that the instruction in hand performs a load.
