@@ -16,6 +16,7 @@ type control struct {
 	carried  []wasm.ValType
 	height   uint32 // of the stack, below its parameters
 	serial   uint32 // new for each arm
+	stashed  uint32 // how many operands below it are in variables; see loop_entry.go
 
 	// pending is where the next arm begins: an if's else, or a try's matching of tags.
 	// For a loop it is the block that reports it as hot.
@@ -147,14 +148,18 @@ func (t *Translator) openControl(op wasm.Opcode, params int, carried []wasm.ValT
 
 func (t *Translator) openBlock() *control {
 	params, results := t.m.wasm.BlockSignature(t.in.Block)
-	return t.openControl(t.in.Op, len(params), results)
+	stashed := t.stash(len(params))
+	c := t.openControl(t.in.Op, len(params), results)
+	c.stashed = stashed
+	return c
 }
 
 func (t *Translator) openLoop() {
 	params, _ := t.m.wasm.BlockSignature(t.in.Block)
+	stashed := t.stash(len(params))
 	passesThrough := t.approachLoop()
 	c := t.openControl(wasm.Loop, len(params), params)
-	c.pos = t.pos
+	c.pos, c.stashed = t.pos, stashed
 	t.jump(t.carry(c))
 	t.arrive(c)
 	if passesThrough {
@@ -227,7 +232,7 @@ func (t *Translator) end() {
 	switch c.op {
 	case wasm.Loop:
 		t.loops--
-		t.controls = t.controls[:len(t.controls)-1]
+		t.popControl(c)
 		return
 	case wasm.If:
 		if c.label == 0 && len(c.carried) == 0 {
@@ -246,6 +251,13 @@ func (t *Translator) closeControl(c *control) {
 	if c.label != 0 {
 		t.endArm(c)
 		t.arrive(c)
+	}
+	t.popControl(c)
+}
+
+func (t *Translator) popControl(c *control) {
+	if c.stashed != 0 && !t.dead {
+		t.unstash(c)
 	}
 	t.controls = t.controls[:len(t.controls)-1]
 }

@@ -31,7 +31,8 @@ type counting struct {
 // report is a block that makes an abi.Hot request, and comes after the body.
 type report struct {
 	block, resume ssa.BlockID
-	loop          uint32 // the position of a loop that can be left for optimized code, or zero
+	loop          uint32    // the position of a loop that can be left for optimized code, or zero
+	operands      []operand // on the stack below that loop
 }
 
 // blocksPerTick is how many blocks are taken to run between two ticks.
@@ -46,7 +47,7 @@ func (t *Translator) Counted(m *Module, f *ssa.Func, index uint32, locate func([
 	size := len(m.wasm.Funcs[index].Body)
 	p := &Profile{
 		Stride:   uint32(min(size, 1+blocksPerTick*size/len(f.Blocks))),
-		counters: make([]uint32, t.counters), sites: slices.Clone(t.sites),
+		counters: make([]uint32, t.counters), sites: slices.Clone(t.sites), operands: t.operandTypes(),
 	}
 	t.inst(t.base).Imm = locate(p.counters)
 	return p
@@ -106,8 +107,8 @@ func (t *Translator) countIteration(loop *control) {
 	if loop.pending == 0 {
 		loop.pending = t.f.NewBlock()
 		r := report{block: loop.pending, resume: loop.label}
-		if loop.height == 0 && len(loop.carried) == 0 {
-			r.loop = loop.pos
+		if loop.height <= maxHandedOperands && len(loop.carried) == 0 {
+			r.loop, r.operands = loop.pos, slices.Clone(t.stack[:loop.height])
 		}
 		t.reports = append(t.reports, r)
 	}
@@ -119,9 +120,9 @@ func (t *Translator) emitReports() {
 	var handover handover
 	for _, r := range t.reports {
 		t.start(r.block)
-		if r.loop != 0 && t.canHandOver(&handover) {
+		if r.loop != 0 && t.canHandOver(&handover, r.operands) {
 			t.request(abi.Hot, immutable, t.i32(t.index), t.i32(r.loop))
-			t.offerHandover(&handover, t.answer(ssa.I64), r.resume)
+			t.offerHandover(&handover, t.answer(ssa.I64), r)
 		} else {
 			t.request(abi.Hot, immutable, t.i32(t.index), t.i32(0))
 			t.jump(r.resume)

@@ -45,12 +45,12 @@ func (t *Translator) Guided(m *Module, f *ssa.Func, index uint32, guide Guide) b
 	if t.uses(mechanism.Profile) {
 		t.profiles = guide.Profile
 	}
-	if guide.Loop != 0 && !t.planEntry(index, guide.Loop) {
+	if guide.Loop != 0 && !t.planEntry(index, guide) {
 		return false
 	}
 	t.function(index)
 	t.profiles, t.guidance = nil, guidance{} // which would keep the module alive
-	return true
+	return !t.entry.mismatched
 }
 
 // beginGuidance follows the entry of the function's own body.

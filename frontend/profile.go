@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sync/atomic"
+
+	"github.com/wrun-project/wrun/ssa"
 )
 
 // Profile holds what the quick code of one function counts. That code writes the
@@ -15,6 +17,8 @@ type Profile struct {
 
 	counters []uint32
 	sites    []site // by position
+	// operands has the types on the stack below each loop, by position, unless there are none.
+	operands map[uint32][]ssa.Type
 }
 
 // site locates the counters of a branch, a table or a call.

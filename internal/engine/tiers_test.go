@@ -98,8 +98,8 @@ func TestLongCallLeavesQuickCode(t *testing.T) {
 		s := compile(t, `(module
 		  (import "env" "quick" (func $quick (result i32)))
 		  (func (export "main") (param $n i32) (result i32)
-		    (loop (local.set $n (i32.add (local.get $n) (i32.const 1))) (br_if 0 (call $quick)))
-		    (local.get $n)))`, jit.WithTier(jit.TierAuto))
+		    (i32.sub (i32.add (local.get $n) (i32.const 7)) ;; waits on the stack
+		      (loop (result i32) (local.set $n (i32.sub (local.get $n) (i32.const 1))) (br_if 0 (call $quick)) (local.get $n)))))`, jit.WithTier(jit.TierAuto))
 		last, asked := ^uint64(0), int32(0)
 		quick := jit.Host0(func(*jit.Caller) (int32, error) {
 			now := s.code.TicksLeft(1)
@@ -109,8 +109,8 @@ func TestLongCallLeavesQuickCode(t *testing.T) {
 			last = now
 			return 1, nil
 		})
-		if got := call(s.start(t, jit.Namespace{"quick": quick}), "main", 0); got != asked {
-			t.Errorf("%d cores: counted %d iterations of %d", cores, got, asked)
+		if got := call(s.start(t, jit.Namespace{"quick": quick}), "main", 0); got != asked+7 {
+			t.Errorf("%d cores: counted %d iterations of %d", cores, got-7, asked)
 		}
 	}
 }
