@@ -19,6 +19,7 @@ func expressionProductions() []production[func(*generator, valueType) *node] {
 		{3, 0, (*generator).selection},
 		{3, 0, (*generator).refinement},
 		{2, 0, (*generator).tee},
+		{1, 0, (*generator).sharedValue},
 		{2, 0, (*generator).blockExpression},
 		{3, 0, (*generator).callExpression},
 		{1, 0, (*generator).memoryQuery},

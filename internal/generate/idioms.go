@@ -88,3 +88,27 @@ func (g *generator) idiom(t valueType) *node {
 	}
 	return g.typed(t, strings.ReplaceAll(template, "<s>", count))
 }
+
+// loadingIdioms give an i32 from a load that a machine instruction could perform.
+var loadingIdioms = []string{
+	"(<t>.eqz (<t>.and # (<t>.const [1|4|255|-8])))",
+	"(<t>." + integerRelation + " [# {leaf:<t>}|{leaf:<t>} #|(<t>.and # {leaf:<t>}) (<t>.const 0)])",
+	"(i32.wrap_i64 (i64.[add|sub] {leaf:i64} (i64.extend_i32_u (<t>.[lt_u|gt_u] {leaf:<t>} #))))",
+}
+
+// sharedValue gives such an idiom a user that may look through it, and one that may not.
+// Only one of them may perform the load.
+func (g *generator) sharedValue(t valueType) *node {
+	if t != i32 {
+		return nil
+	}
+	loaded := pick(g, []valueType{i32, i64})
+	load := g.load(loaded)
+	if load == nil {
+		return nil
+	}
+	name := g.declareLocal(g.name("$x"), i32)
+	return g.build(i32, strings.ReplaceAll(
+		"(block (result i32) (local.set <v> #) [(drop (br_if 0 (local.get <v>) (local.get <v>))) {leaf:i32}|(select (local.get <v>) {leaf:i32} (local.get <v>))])",
+		"<v>", name), g.build(i32, forType(loaded, pick(g, loadingIdioms)), load))
+}
