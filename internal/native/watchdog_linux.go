@@ -88,8 +88,11 @@ func (t *Thread) signal() {
 	}
 }
 
-// patrol must not grow its stack, allocate or write pointers.
+// patrol must not grow its stack, allocate or write pointers. Its symbol makes Go count it
+// among the runtime's own goroutines. It would otherwise join the testing/synctest bubble
+// of the first call, which waits for it to end.
 //
+//go:linkname patrol runtime.wrunWatchdog
 //go:nosplit
 //go:norace
 func patrol() {

@@ -28,10 +28,9 @@ const (
 	maxExpected = 256
 )
 
-// running bounds the tasks of all schedulers together, and leaves a core for guests.
-var running = sync.OnceValue(func() chan struct{} {
-	return make(chan struct{}, min(max(runtime.GOMAXPROCS(0)-1, 1), maxWorkers))
-})
+// running bounds the tasks of all schedulers together, and leaves a core for guests. It is
+// not made on first use, since that may be in a testing/synctest bubble, which would own it.
+var running = make(chan struct{}, min(max(runtime.GOMAXPROCS(0)-1, 1), maxWorkers))
 
 // Scheduler runs one module's tasks, on goroutines that exist only while it has some.
 // It is safe for concurrent use.
@@ -104,7 +103,7 @@ func (s *Scheduler) Stop() {
 }
 
 func (s *Scheduler) hire() {
-	if !s.stopped && s.workers < cap(running()) {
+	if !s.stopped && s.workers < cap(running) {
 		s.workers++
 		go s.work()
 	}
@@ -112,13 +111,13 @@ func (s *Scheduler) hire() {
 
 func (s *Scheduler) work() {
 	for more := true; more; {
-		running() <- struct{}{}
+		running <- struct{}{}
 		var task Task
 		if task, more = s.next(); more {
 			s.run(task)
 			s.finish(task)
 		}
-		<-running()
+		<-running
 	}
 }
 
