@@ -24,6 +24,10 @@ var restrictions = map[string]struct {
 		func() error { return unix.Setrlimit(unix.RLIMIT_AS, &unix.Rlimit{Cur: 3 << 30, Max: 3 << 30}) },
 		native.Abilities{Executes: true},
 	},
+	"ulimit -f": {
+		func() error { return unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{}) },
+		native.Abilities{Executes: true, Reserves: true, Signals: true},
+	},
 	"no signal handlers":   {func() error { return refuse(unix.SYS_RT_SIGACTION, 0, ^uint32(0)) }, native.Abilities{Executes: true, Reserves: true}},
 	"no executable memory": {func() error { return refuse(unix.SYS_MMAP, 2, unix.PROT_EXEC) }, native.Abilities{Reserves: true}},
 	"no files in memory":   {func() error { return refuse(unix.SYS_MEMFD_CREATE, 1, ^uint32(0)) }, native.Abilities{Reserves: true}},
