@@ -78,6 +78,24 @@ func (s *soaker) stopSpinning(ctx context.Context, stop func(), want error) erro
 	return nil
 }
 
+// streak makes enough typed calls in a row that the last ones go straight into the guest.
+func (s *soaker) streak(n int32) error {
+	for _, name := range []string{"sum", "list"} {
+		fn, err := jit.Export1[int32, int32](s.Instance, name)
+		for i := int32(0); i < 1100 && err == nil; i++ {
+			arg := 1 + i/1090*n
+			var got int32
+			if got, err = fn(context.Background(), arg); err == nil && got != arg*(arg+1) {
+				err = fmt.Errorf("%s(%d) = %d in a streak", name, arg, got)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 var soakSteps = []func(s *soaker, n int32) error{
 	func(s *soaker, n int32) error { return s.want("sum", 5*n, 5*n*(5*n+1)) },
 	func(s *soaker, n int32) error { return s.want("list", n, n*(n+1)) },
@@ -85,6 +103,7 @@ var soakSteps = []func(s *soaker, n int32) error{
 	func(s *soaker, n int32) error { return s.want("grow", n, n) },
 	func(s *soaker, _ int32) error { return s.wantTrap("stray", jit.TrapMemoryBounds) },
 	func(s *soaker, _ int32) error { return s.wantTrap("recurse", jit.TrapStackOverflow) },
+	(*soaker).streak,
 }
 
 // host calls back into the guest.

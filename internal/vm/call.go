@@ -163,7 +163,7 @@ func (s *store) detachThread() {
 	s.published.Store(nil)
 	s.fuel = s.thread.Fuel
 	s.thread.Release()
-	s.thread, s.keepsThread = nil, false
+	s.thread, s.keepsThread, s.threadTooLarge = nil, false, false
 }
 
 func (s *store) fuelLeft() int64 {

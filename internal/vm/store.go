@@ -42,6 +42,8 @@ type store struct {
 	streak        streak
 	stack         uint64
 	fuel          int64 // while there is no thread
+	// threadTooLarge says that stack was lowered during a call. The next sweep drops the thread.
+	threadTooLarge bool
 
 	instances   []*Instance
 	hostTables  []*Table
@@ -163,8 +165,10 @@ func (s *store) sweep() (cleanups []func()) {
 			}
 		}
 	}
-	if !open {
+	if !open || s.threadTooLarge {
 		s.detachThread()
+	}
+	if !open {
 		if s.heap != nil {
 			s.heap.Free()
 		}
@@ -190,6 +194,9 @@ func (s *store) add(i *Instance) {
 		s.stack = i.budget.Stack
 		if s.callee == nil {
 			s.detachThread()
+		} else {
+			s.threadTooLarge = true
+			s.sweepDue.Store(true)
 		}
 	}
 }
