@@ -10,10 +10,9 @@ import (
 // Options say how to allocate.
 type Options struct {
 	Machine *mir.Machine
-	// Local selects local mode, which requires only the graph's Order. Otherwise the
-	// graph must be analyzed, and have no critical edge.
-	Local bool
-	Off   mechanism.Set
+	Off     mechanism.Set
+	// overBudget lets tests reach local mode with a small function.
+	overBudget bool
 }
 
 // Allocator holds working arrays. Its zero value is ready, for one goroutine.
@@ -21,6 +20,8 @@ type Allocator struct {
 	Options
 	f    *mir.Func
 	flow *ssa.Flow
+	// local says that liveness exceeded its budget.
+	local bool
 
 	values []value
 	blocks []block
@@ -76,7 +77,8 @@ type block struct {
 	index       uint32 // scratch for the current pass
 }
 
-// Run fills in f's registers, slots, edits and stack maps.
+// Run fills in f's registers, slots, edits and stack maps. The graph must be analyzed,
+// and have no critical edge.
 func (a *Allocator) Run(f *mir.Func, options Options) {
 	a.Options, a.f, a.flow, a.stamp = options, f, &f.Graph.Flow, 0
 	a.values = reuse.Zeroed(a.values, len(f.Values))
@@ -103,8 +105,8 @@ func (a *Allocator) Run(f *mir.Func, options Options) {
 
 func (a *Allocator) assignAcrossBlocks() {
 	a.findUses()
-	a.Local = a.Local || !a.findLiveness(livenessBudget(a.f))
-	if !a.Local {
+	a.local = a.overBudget || !a.findLiveness(livenessBudget(a.f))
+	if !a.local {
 		a.weighUses()
 		a.weighLoops()
 	}
@@ -112,7 +114,7 @@ func (a *Allocator) assignAcrossBlocks() {
 		a.assignBlock(b)
 	}
 	a.surveyEdges()
-	if a.Local {
+	if a.local {
 		a.assignLocalSlots()
 	} else {
 		a.assignSharedSlots()

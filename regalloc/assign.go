@@ -38,11 +38,11 @@ const (
 
 func (a *Allocator) assignBlock(b ssa.BlockID) {
 	a.block = b
-	if !a.Local && len(a.f.Graph.Blocks[b].Preds) > 1 {
+	if !a.local && len(a.f.Graph.Blocks[b].Preds) > 1 {
 		a.chooseEntry(b)
 	}
 	a.scanBlock(b)
-	if !a.Local {
+	if !a.local {
 		a.enter(b)
 	}
 	first := a.f.Blocks[b].First
@@ -308,8 +308,8 @@ func (a *Allocator) pickResult(in *mir.Inst, operands []mir.Operand, k int, excl
 func (a *Allocator) define(op *mir.Operand, next uint32) mir.RegSet {
 	v := &a.values[op.V]
 	v.born, v.next = op.Reg, next
-	a.hold(op.V, op.Reg, a.Local && v.global)
-	if a.Local && v.global {
+	a.hold(op.V, op.Reg, a.local && v.global)
+	if a.local && v.global {
 		a.giveSlot(op.V)
 	}
 	if next == 0 {

@@ -36,7 +36,7 @@ func (a *Allocator) RunChecked(f *mir.Func, options Options) error {
 }
 
 func (a *Allocator) check(wanted []mir.Operand) error {
-	if a.Local {
+	if a.local {
 		a.findLiveness(math.MaxInt)
 	}
 	n := len(a.f.Blocks)

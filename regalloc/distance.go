@@ -116,7 +116,7 @@ func (a *Allocator) nextUse(v *value) uint32 {
 // that values will be wanted in. Afterwards nextUse holds for the block's start.
 func (a *Allocator) scanBlock(b ssa.BlockID) {
 	f := a.f
-	if a.Local {
+	if a.local {
 		a.current = a.newStamp()
 	} else {
 		a.findLeaving(b)

@@ -110,7 +110,7 @@ func (a *Allocator) resolveEdges() {
 // isFilledByEdges reports whether a phi's slot must hold it as its block starts.
 func (a *Allocator) isFilledByEdges(phi mir.VReg) bool {
 	v := &a.values[phi]
-	return v.spilled && v.born == mir.NoReg || !a.Local && a.inherits(phi)
+	return v.spilled && v.born == mir.NoReg || !a.local && a.inherits(phi)
 }
 
 // isInSlotOf reports whether a phi's operand is in the phi's slot already.

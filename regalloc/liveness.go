@@ -80,7 +80,7 @@ func (a *Allocator) findUses() {
 
 func (a *Allocator) expose(reg mir.VReg, b ssa.BlockID, at uint32) {
 	v := &a.values[reg]
-	if v.remake && (a.Local || !a.f.Values[reg].Costly || a.flow.Nodes[b].Loop == 0 || a.Off.Has(mechanism.Hoist)) {
+	if v.remake && (!a.f.Values[reg].Costly || a.flow.Nodes[b].Loop == 0 || a.Off.Has(mechanism.Hoist)) {
 		return
 	}
 	v.global = true
@@ -102,7 +102,7 @@ func (a *Allocator) findPhiUses() {
 					a.expose(arg, pred.Block, passThrough)
 				}
 				v.global = true
-				if arg != phi.V && (v.feeds == 0 || !a.Local && a.frequency(pred.Block) > a.frequency(a.values[v.feeds].block)) {
+				if arg != phi.V && (v.feeds == 0 || a.frequency(pred.Block) > a.frequency(a.values[v.feeds].block)) {
 					v.feeds = phi.V
 				}
 			}

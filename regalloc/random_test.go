@@ -137,7 +137,7 @@ func TestRandomFunctions(t *testing.T) {
 	var a Allocator
 	switches := []mechanism.Set{mechanism.SpillSlots, mechanism.SpillPlacement, mechanism.SpillRedundant, mechanism.SpillFold}
 	for seed := range uint64(800) {
-		for _, options := range []Options{{}, {Local: true}, {Off: switches[seed%4]}} {
+		for _, options := range []Options{{}, {overBudget: true}, {Off: switches[seed%4]}} {
 			options.Machine = &tiny
 			if err := a.RunChecked(randomFunc(seed), options); err != nil {
 				t.Fatalf("seed %d, %+v: %v", seed, options, err)
