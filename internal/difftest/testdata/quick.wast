@@ -87,6 +87,13 @@
     (i32x4.splat (call $id (i32.const 6))) (i32x4.replace_lane 3 (call $id (i32.const 7)))
     (i32x4.add (i32x4.splat (call $id (i32.const 1)))))
 
+  (func (export "a vector after words") (param $x i32) (result v128)
+    (call $id (local.get $x)) (call $id (local.get $x)) (drop (call $scramble)) (i32x4.splat (i32.add))
+    (call $id (i32.const 5)) (drop (call $scramble)) (i32x4.replace_lane 0))
+  (func (export "temporaries") (param $x f64) (result i32)
+    (block (block (block (block (br_table 0 1 2 0 1 3 (i32.trunc_sat_f64_u (local.get $x))))
+      (return (i32.const 10))) (return (i32.const 11))) (return (i32.const 12))) (i32.const 13))
+
   ;; The first value waits while the loop takes slots for others.
   (func (export "round a loop") (param $n i32) (result i32) (local $sum i32)
     (call $id (i32.const 1000))
@@ -112,8 +119,11 @@
     (local.get $x) (local.set $x (i32.const 2)) (drop (call $scramble))
     (local.get $x) (drop (call $scramble))
     (local.get $x) (local.set $x (i32.const 3)) (drop (call $scramble))
-    (local.get $x) (block (br_if 0 (local.get $x))) (local.set $x (i32.const 4))
+    (local.get $x) (local.set $x (i32.const 4))
     (call $digits (local.get $x)))
+  (func (export "overwritten in another block") (param $x i32) (result i32)
+    (drop (call $scramble))
+    (local.get $x) (if (local.get $x) (then (local.set $x (i32.const 5)))) (i32.sub (local.get $x)))
   (func (export "exchanged") (param $x i32) (param $y i32) (result i32 i32)
     (drop (call $scramble))
     (local.get $x) (local.get $y) (local.set $x) (local.set $y)
@@ -126,6 +136,8 @@
 (assert_return (invoke "rotated" (i32.const 1) (i32.const 2) (i32.const 3) (i32.const 4)) (i32.const 23471))
 (assert_return (invoke "passed and kept" (i32.const 1)) (i32.const -22000))
 (assert_return (invoke "turns" (i32.const 1)) (i32.const -279) (f64.const 5) (v128.const i32x4 7 7 7 8))
+(assert_return (invoke "a vector after words" (i32.const 1)) (v128.const i32x4 5 2 2 2))
+(assert_return (invoke "temporaries" (f64.const 4.5)) (i32.const 11))
 (assert_return (invoke "round a loop" (i32.const 40)) (i32.const 1820))
 (assert_return (invoke "into both arms" (i32.const 1)) (i32.const 9))
 (assert_return (invoke "into both arms" (i32.const 0)) (i32.const 5))
@@ -133,6 +145,7 @@
 (assert_return (invoke "a condition that stays" (i32.const 4)) (i32.const 1))
 (assert_return (invoke "a condition that stays" (i32.const 5)) (i32.const 10))
 (assert_return (invoke "overwritten" (i32.const 1)) (i32.const 12234))
+(assert_return (invoke "overwritten in another block" (i32.const 1)) (i32.const -4))
 (assert_return (invoke "exchanged" (i32.const 1) (i32.const 2)) (i32.const 2) (i32.const 1))
 (assert_return (invoke "wrapped" (i64.const 0x5_0000_0008)) (i64.const 7))
 
@@ -149,10 +162,11 @@
   (func $open (param (ref $box)) (result i32) (struct.get $box 0 (local.get 0)))
 
   ;; A number that looks like an address waits between the turns of two references.
-  (func (export "in turn") (result i32 i64 i32)
-    (call $box (i32.const 1)) (drop (call $box (i32.const -1))) (call $open)
-    (call $number (i64.const 0x1000)) (drop (call $box (i32.const -1))) (i64.add (i64.const 1))
-    (call $box (i32.const 2)) (drop (call $box (i32.const -1))) (call $open))
+  (func (export "in turn") (result i32 i64 i32) (local $first i32) (local $number i64)
+    (call $box (i32.const 1)) (drop (call $box (i32.const -1))) (local.set $first (call $open))
+    (call $number (i64.const 0x1000)) (drop (call $box (i32.const -1))) (local.set $number (i64.add (i64.const 1)))
+    (call $box (i32.const 2)) (drop (call $box (i32.const -1))) (call $open)
+    (local.get $number) (local.get $first))
   (func (export "overwritten") (result i32 i32) (local $x (ref null $box))
     (local.set $x (call $box (i32.const 1))) (drop (call $box (i32.const -1)))
     (local.get $x) (local.set $x (call $box (i32.const 2))) (drop (call $box (i32.const -1)))
@@ -170,7 +184,7 @@
     drop drop (call $open))
   (func (export "unwritten slots") (result i32) (call $late) (call $litter) (i32.add (call $late))))
 
-(assert_return (invoke "in turn") (i32.const 1) (i64.const 0x1001) (i32.const 2))
+(assert_return (invoke "in turn") (i32.const 2) (i64.const 0x1001) (i32.const 1))
 (assert_return (invoke "overwritten") (i32.const 1) (i32.const 2))
 (assert_return (invoke "operands of an allocation") (i32.const 1) (i32.const 2))
 (assert_return (invoke "unwritten slots") (i32.const 2))
