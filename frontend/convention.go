@@ -109,6 +109,7 @@ func (t *Translator) leave(results []wasm.ValType) {
 }
 
 // Entry resets f and fills it with the trampoline through which Go calls functions of a type.
+// It leaves the results in Values, and also returns the first word.
 func (t *Translator) Entry(m *Module, f *ssa.Func, typeIndex uint32) {
 	t.reset(m, f, false)
 	signature := &m.wasm.Types[typeIndex]
@@ -116,6 +117,7 @@ func (t *Translator) Entry(m *Module, f *ssa.Func, typeIndex uint32) {
 	t.passFromValues(signature.Params)
 	t.call(ssa.CallIndirect, 0, signature.Results)
 	t.deposit(signature.Results, inRegister)
+	t.args = append(t.args, t.answer(ssa.I64))
 	t.exit(ssa.Return, 0)
 }
 

@@ -9,6 +9,7 @@ import (
 const crossings = `(module (import "env" "next" (func $next (param i32) (result i32)))
 	(memory 17) (data (i32.const 1024) "data")
 	(func (export "add") (param i32 i32) (result i32) (i32.add (local.get 0) (local.get 1)))
+	(func (export "scale") (param f64 i32) (result f64) (f64.mul (local.get 0) (f64.convert_i32_s (local.get 1))))
 	(func (export "touch") (i32.store (i32.const 0x100000) (i32.const 1)))
 	(func (export "host") (param $n i32) (local $i i32)
 		(loop (br_if 0 (i32.lt_u (local.tee $i (call $next (local.get $i))) (local.get $n))))))`
@@ -25,6 +26,18 @@ func BenchmarkCall(b *testing.B) {
 	add := must(jit.Export2[int32, int32, int32](instance, "add"))
 	for b.Loop() {
 		if _, err := add(ctx, 1, 2); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkCallWithFloats(b *testing.B) {
+	ctx := b.Context()
+	instance := must(linkCrossings(b).Instantiate(ctx))
+	defer instance.Close()
+	scale := must(jit.Export2[float64, int32, float64](instance, "scale"))
+	for b.Loop() {
+		if _, err := scale(ctx, 1.5, 2); err != nil {
 			b.Fatal(err)
 		}
 	}

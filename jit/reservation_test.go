@@ -47,16 +47,19 @@ func ended() context.Context {
 	return ctx
 }
 
-// Its export does something that leaves for Go, or nothing, and then weighs its arguments.
+// Each export does something that leaves for Go, or nothing, and then weighs its arguments.
 const weigher = `(module (import "env" "host" (func $host)) (memory 1) (tag $thrown)
 	(func (export "count") (result i32) (i32.const 0))
 	(func $weigh (param i32 i64 i32 i64 i32 i64) (result i64)
 		(i64.add (i64.extend_i32_u (local.get 0)) (i64.shl (local.get 1) (i64.const 8)))
 		(i64.add (i64.shl (i64.extend_i32_u (local.get 2)) (i64.const 16))) (i64.add (i64.shl (local.get 3) (i64.const 24)))
 		(i64.add (i64.shl (i64.extend_i32_u (local.get 4)) (i64.const 32))) (i64.add (i64.shl (local.get 5) (i64.const 40))))
-	(func (export "weigh") (param i32 i64 i32 i64 i32 i64) (result i64) (local $n i32)
+	(func $entry (export "weigh") (param i32 i64 i32 i64 i32 i64) (result i64) (local $n i32)
 		%s
-		(call $weigh (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4) (local.get 5))))`
+		(call $weigh (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4) (local.get 5)))
+	(func (export "mixed") (param f32 i64 i32 f64 i32 f64) (result f64)
+		(f64.convert_i64_s (call $entry (i32.trunc_f32_s (local.get 0)) (local.get 1) (local.get 2)
+			(i64.trunc_f64_s (local.get 3)) (local.get 4) (i64.trunc_f64_s (local.get 5))))))`
 
 func TestAStreakKeepsArgumentsAndResults(t *testing.T) {
 	for name, detour := range map[string]string{
@@ -70,7 +73,11 @@ func TestAStreakKeepsArgumentsAndResults(t *testing.T) {
 			instance := run(t, fmt.Sprintf(weigher, detour), jit.Namespace{"host": action(func(*jit.Caller) error { runtime.GC(); return nil })})
 			keepCalling(t, instance)
 			weigh := must(jit.Export6[int32, int64, int32, int64, int32, int64, int64](instance, "weigh"))
+			mixed := must(jit.Export6[float32, int64, int32, float64, int32, float64, float64](instance, "mixed"))
 			for round := range 4 {
+				if got := must(mixed(t.Context(), 1, 2, 3, 4, 5, 6)); got != 0x060504030201 {
+					t.Fatalf("call %d with floats returned %v", round, got)
+				}
 				if got := must(weigh(t.Context(), 1, 2, 3, 4, 5, 6)); got != 0x060504030201 {
 					t.Fatalf("call %d returned %#x", round, got)
 				}

@@ -7,7 +7,9 @@ type Callee struct {
 	Code, Context Address
 	// Final is where better code may appear. It points to zero until then.
 	Final *atomic.Uint64
-	// Shortcut may be set if the function has only integers for arguments and results.
+	// Detour is the entry trampoline, if a float must be put in its register. Otherwise it is zero.
+	Detour Address
+	// Shortcut may be set if the function has only numbers for arguments and results.
 	Shortcut atomic.Pointer[Gate]
 }
 

@@ -141,6 +141,10 @@ check:
 	MOVQ    (R11), R11
 	TESTQ   R11, R11
 	CMOVQEQ Callee_Code(CX), R11
+	CMPQ    Callee_Detour(CX), $0
+	JNE     detour
+
+call:
 	MOVQ    SP, Thread_goSP(R12)
 	MOVQ    R12, SP // the top of an idle stack
 	CALL    R11
@@ -155,6 +159,17 @@ check:
 	CMPL    Gate_Revoked(R10), $0
 	JNE     late
 	RET
+
+detour:
+	MOVQ AX, Thread_Values+0(R12)
+	MOVQ BX, Thread_Values+8(R12)
+	MOVQ SI, Thread_Values+16(R12)
+	MOVQ DI, Thread_Values+24(R12)
+	MOVQ R8, Thread_Values+32(R12)
+	MOVQ R9, Thread_Values+40(R12)
+	MOVQ R11, AX
+	MOVQ Callee_Detour(CX), R11
+	JMP  call
 
 late:
 	MOVQ $const_FinishedLate, AX

@@ -6,7 +6,7 @@ const Quantum = 64 << 10
 // Optimizing a byte takes about as long as running it 3,000 times. A spare core may as
 // well start long before that pays, but the wait also fills the profile.
 const (
-	runsWithSpareCore = 500
+	runsWithSpareCore = 200
 	runsOnSharedCore  = 3000
 	// A guest that has lost this much to quick code while the workers were busy does better
 	// to stop and optimize the function itself, if that is short work.

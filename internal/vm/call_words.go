@@ -11,7 +11,7 @@ import (
 // A function that takes and returns only numbers is called in one of three ways, the
 // quickest first:
 //
-//	TryShortcut   with a reservation, for a function of integers that has never called the host
+//	TryShortcut   with a reservation, for a function that has never called the host
 //	callReserved  with a reservation
 //	lockAndCall   with the lock
 
@@ -34,7 +34,7 @@ func (f *Func) Complete(ctx context.Context, result uint64, event native.Event, 
 
 func (f *Func) adopt(ctx context.Context, s *store, event native.Event) (uint64, error) {
 	if event >= native.Event(abi.HostCall) { // adopting costs more than the shortcut saves
-		f.noShortcut.Store(true)
+		f.callsHost.Store(true)
 		f.Shortcut.Store(nil)
 	}
 	r := s.reservation.Load()
@@ -76,7 +76,7 @@ func (f *Func) callReserved(ctx context.Context, args []uint64) (uint64, error) 
 func (f *Func) lockAndCall(ctx context.Context, args []uint64) (uint64, error) {
 	if r := f.instance.store.root().reservation.Load(); r != f.reservation.Load() && !f.instance.closed.Load() {
 		if f.reservation.Store(r); r != nil {
-			if runtime.GOARCH == "amd64" && !f.noShortcut.Load() {
+			if runtime.GOARCH == "amd64" && !f.callsHost.Load() {
 				f.Shortcut.Store(&r.Gate)
 			}
 			return f.callReserved(ctx, args)

@@ -19,9 +19,9 @@ type Func struct {
 	index    uint32
 	typeID   wasm.TypeID
 	// reservation is one that the store had while the instance was open. Close revokes it.
-	// Callee.Shortcut is its gate, unless noShortcut is set.
+	// Callee.Shortcut is its gate, unless the function has called the host.
 	reservation atomic.Pointer[reservation]
-	noShortcut  atomic.Bool
+	callsHost   atomic.Bool
 }
 
 // noBetterCode is the Final of functions whose code never changes.

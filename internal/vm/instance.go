@@ -75,7 +75,9 @@ func (i *Instance) function(index uint32) *Func {
 	signature := m.wasm.FuncType(index)
 	f := &Func{instance: i, index: index, entry: m.code.Entry(index), typeID: signature.ID}
 	f.Context, f.Final = i.context, &noBetterCode
-	f.noShortcut.Store(!areIntegers(signature.Params) || !areIntegers(signature.Results))
+	if !areIntegers(signature.Params) || !areIntegers(signature.Results) {
+		f.Detour = f.entry
+	}
 	if index >= m.wasm.ImportedFuncs {
 		f.Code, f.Final = m.code.FuncCode(index), cmp.Or(m.code.Final(index), f.Final)
 		return f
