@@ -43,6 +43,20 @@ func BenchmarkCallWithFloats(b *testing.B) {
 	}
 }
 
+// BenchmarkFirstCalls leaves each instance before a goroutine's calls get a reservation.
+func BenchmarkFirstCalls(b *testing.B) {
+	const streak = 990
+	ctx, linked := b.Context(), linkCrossings(b)
+	for left := b.N; left > 0; left -= streak {
+		instance := must(linked.Instantiate(ctx))
+		add := must(jit.Export2[int32, int32, int32](instance, "add"))
+		for range min(left, streak) {
+			must(add(ctx, 1, 2))
+		}
+		instance.Close()
+	}
+}
+
 func BenchmarkHostCall(b *testing.B) {
 	instance := must(linkCrossings(b).Instantiate(b.Context()))
 	defer instance.Close()

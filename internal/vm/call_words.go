@@ -18,6 +18,9 @@ import (
 // Complete makes a call, or the part of it that TryShortcut has not, and returns its result.
 func (f *Func) Complete(ctx context.Context, result uint64, event native.Event, args []uint64) (uint64, error) {
 	if event == native.Refused {
+		if f.reservation.Load() == nil {
+			return f.lockAndCall(ctx, args)
+		}
 		return f.callReserved(ctx, args)
 	}
 	s := f.instance.store.root()
@@ -60,10 +63,7 @@ func (f *Func) callReserved(ctx context.Context, args []uint64) (uint64, error) 
 	}
 	// This is what begin and end come to when the thread is kept and no call is under way.
 	s, t := r.store, r.Thread
-	//lint:ignore S1001 copy would be a call, which costs more than these few words.
-	for n, arg := range args {
-		t.Values[n] = arg
-	}
+	setArguments(t, args)
 	t.Context = f.Context
 	s.occupy(ctx, f.instance, g)
 	defer r.release()
@@ -87,9 +87,16 @@ func (f *Func) lockAndCall(ctx context.Context, args []uint64) (uint64, error) {
 		return 0, err
 	}
 	defer s.end(nested)
-	copy(s.thread.Values[:], args)
+	setArguments(s.thread, args)
 	if !s.enter(f) {
 		return 0, s.takeFailure()
 	}
 	return s.thread.Values[0], nil
+}
+
+func setArguments(t *native.Thread, args []uint64) {
+	//lint:ignore S1001 copy would be a call, which costs more than these few words.
+	for n, arg := range args {
+		t.Values[n] = arg
+	}
 }
