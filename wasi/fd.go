@@ -98,11 +98,7 @@ func fdSetTimes(c *call) error {
 	if err != nil {
 		return err
 	}
-	old, err := c.fd(0).object.stat()
-	if err != nil {
-		return err
-	}
-	times, err := timeChange{c.u64(1), c.u64(2), c.u64(3)}.resolve(old, c.clock.wallTime())
+	times, err := timeChange{c.u64(1), c.u64(2), c.u64(3)}.resolve(c.clock.wallTime())
 	if err != nil {
 		return err
 	}

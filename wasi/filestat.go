@@ -85,16 +85,16 @@ const (
 	timeNow
 )
 
-// resolve returns the file's new access and modification times.
-func (t timeChange) resolve(old filestat, now uint64) (times [2]time.Time, err error) {
+// resolve returns the file's new access and modification times. One that is to stay is
+// the zero Time, as for os.Chtimes.
+func (t timeChange) resolve(now uint64) (times [2]time.Time, err error) {
 	if t.flags >= 1<<4 {
 		return times, errInvalid
 	}
-	given := [2]uint64{t.accessed, t.modified}
-	for i, nanos := range [2]uint64{old.accessed, old.modified} {
+	for i, nanos := range [2]uint64{t.accessed, t.modified} {
 		switch t.flags >> (2 * i) & (timeGiven | timeNow) {
-		case timeGiven:
-			nanos = given[i]
+		case 0:
+			continue
 		case timeNow:
 			nanos = now
 		case timeGiven | timeNow:

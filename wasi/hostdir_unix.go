@@ -48,7 +48,13 @@ func (f *hostFile) setTimes(times [2]time.Time) error {
 }
 
 func timespecs(times [2]time.Time) *[2]unix.Timespec {
-	return &[2]unix.Timespec{unix.NsecToTimespec(times[0].UnixNano()), unix.NsecToTimespec(times[1].UnixNano())}
+	specs := [2]unix.Timespec{{Nsec: timeOmitted}, {Nsec: timeOmitted}}
+	for i, t := range times {
+		if !t.IsZero() {
+			specs[i] = unix.NsecToTimespec(t.UnixNano())
+		}
+	}
+	return &specs
 }
 
 func (s *filestat) addHostDetails(info fs.FileInfo) {

@@ -118,7 +118,7 @@ func pathSetTimes(c *call) error {
 	if err != nil {
 		return err
 	}
-	times, err := timeChange{c.u64(3), c.u64(4), c.u64(5)}.resolve(old, c.clock.wallTime())
+	times, err := timeChange{c.u64(3), c.u64(4), c.u64(5)}.resolve(c.clock.wallTime())
 	if err != nil {
 		return err
 	}

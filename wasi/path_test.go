@@ -15,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // forEachMountKind mounts a fresh tree in every way.
@@ -319,6 +320,25 @@ func TestSettingTimes(t *testing.T) {
 	g.want(errInvalid, "fd_filestat_set_times", args{firstMount, 0, 0, timeGiven | timeNow})
 }
 
+// WASI shows a time before 1970 as 1970, so writing back what it shows would change this one.
+func TestAnOmittedTimeStays(t *testing.T) {
+	folder, old := makeTree(t), time.Unix(-1000, 0)
+	g := newGuest(t, Config{Mounts: []Mount{Dir("/", folder)}})
+	onlyAccess := args{4e9, 0, timeGiven}
+	keeps := func(name, function string, target ...args) {
+		t.Helper()
+		path := filepath.Join(folder, name)
+		equal(t, os.Chtimes(path, old, old), nil)
+		g.must(function, append(target, onlyAccess)...)
+		if info, err := os.Stat(path); err != nil || !info.ModTime().Equal(old) {
+			t.Errorf("%s changed the modification time of %q (%v)", function, name, err)
+		}
+	}
+	keeps("file", "path_filestat_set_times", args{firstMount, 0}, g.text("file"))
+	keeps("file", "fd_filestat_set_times", args{g.open("file", 0, readRights)})
+	keeps(".", "fd_filestat_set_times", args{firstMount})
+}
+
 func TestRightsCanOnlyBeDropped(t *testing.T) {
 	g := newGuest(t, Config{Mounts: []Mount{Dir("/", makeTree(t))}})
 	g.must("fd_fdstat_set_rights", args{firstMount, uint64(rightOpen), uint64(rightRead)})
@@ -403,5 +423,14 @@ func TestOpeningToSynchronizeNeedsTheRight(t *testing.T) {
 		for i, flag := range []uint64{flagDataSync, flagReadSync} {
 			g.want(want[i], "path_open", args{dir, 0}, g.text("file"), args{0, readRights, 0, flag, resultAt})
 		}
+	}
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
 	}
 }

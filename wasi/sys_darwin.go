@@ -10,6 +10,7 @@ import (
 const (
 	pipeAtomicSize = 512        // a pipe that polls as writable takes this much at once
 	ioctlQueued    = 0x4004667f // FIONREAD
+	timeOmitted    = -2         // UTIME_OMIT
 	largeFiles     = 0
 )
 
@@ -17,7 +18,17 @@ func otherTimes(s *syscall.Stat_t) (accessed, changed syscall.Timespec) {
 	return s.Atimespec, s.Ctimespec
 }
 
+// futimens writes an omitted time back, since package unix has only futimes here.
 func futimens(fd int, times *[2]unix.Timespec) error {
+	var old unix.Stat_t
+	if err := unix.Fstat(fd, &old); err != nil {
+		return err
+	}
+	for i, kept := range [2]unix.Timespec{old.Atim, old.Mtim} {
+		if times[i].Nsec == timeOmitted {
+			times[i] = kept
+		}
+	}
 	return unix.Futimes(fd, []unix.Timeval{unix.NsecToTimeval(times[0].Nano()), unix.NsecToTimeval(times[1].Nano())})
 }
 

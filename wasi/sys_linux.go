@@ -13,6 +13,7 @@ import (
 const (
 	pipeAtomicSize = 4096 // a pipe that polls as writable takes this much at once
 	ioctlQueued    = unix.TIOCINQ
+	timeOmitted    = unix.UTIME_OMIT
 	largeFiles     = unix.O_LARGEFILE // which openat2 and os.Root leave out in a 32-bit process
 )
 
