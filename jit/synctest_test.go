@@ -29,3 +29,20 @@ func TestTheFirstCallMayBeInABubble(t *testing.T) {
 	synctest.Test(t, tierUp)
 	tierUp(t)
 }
+
+// Using a bubble's timer or channel outside it ends the process.
+func TestModulesAndInstancesOutliveABubble(t *testing.T) {
+	const waits = `(module (memory 1 1 shared) (func (export "wait") (result i32)
+		(memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const 1000))))`
+	const timedOut = 2
+	folder := t.TempDir()
+	var instance *jit.Instance
+	synctest.Test(t, func(t *testing.T) {
+		module := must(jit.Compile(assemble(waits), jit.WithTier(jit.TierOptimized), jit.WithCache(folder)))
+		instance = must(module.Instantiate(t.Context(), nil))
+		wantI32(t, timedOut, instance, "wait")
+	})
+	wantI32(t, timedOut, instance, "wait")
+	instance.Close()
+	instance.Module().Close()
+}

@@ -52,7 +52,10 @@ func (k *clock) monotonic() time.Duration {
 	if k.virtual {
 		return k.sinceStart()
 	}
-	return time.Since(processStart)
+	if elapsed := time.Since(processStart); elapsed >= 0 {
+		return elapsed
+	}
+	return time.Duration(time.Now().UnixNano()) // a testing/synctest bubble's clock starts in 2000
 }
 
 func (k *clock) wallTime() uint64 {

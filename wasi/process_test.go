@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/wrun-project/wrun/jit"
@@ -136,4 +137,18 @@ func TestErrnoTables(t *testing.T) {
 	} {
 		equal(t, errnoOf(err).Error(), want)
 	}
+}
+
+// Go guests never wake from a sleep if this clock is negative as an int64.
+func TestTheMonotonicClockInABubble(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGuest(t, Config{})
+		g.must("clock_time_get", args{clockMonotonic, 0, resultAt})
+		before := int64(g.result64())
+		time.Sleep(time.Hour)
+		g.must("clock_time_get", args{clockMonotonic, 0, resultAt})
+		if after := int64(g.result64()); before <= 0 || after-before != int64(time.Hour) {
+			t.Errorf("an hour passed from %d to %d", before, after)
+		}
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 	"testing/quick"
+	"testing/synctest"
 	"time"
 
 	"github.com/wrun-project/wrun/internal/abi"
@@ -225,4 +226,35 @@ func TestKeys(t *testing.T) {
 			t.Error("the code, its offset or the settings did not change the key")
 		}
 	}
+}
+
+// Background work may end after its module has been closed.
+func TestCodeAddedAfterCloseReplacesNothing(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	check(t, save(f, Key{}, 1, 2))
+	e := f.Open(Key{})
+	e.Close()
+	e.Add(3, sampleCode(3))
+	check(t, e.Save())
+	wantHeld(t, f, Key{}, 1, 2)
+}
+
+func TestNewCodeIsSavedAtDoublingIntervals(t *testing.T) {
+	f := Folder{Path: t.TempDir()}
+	synctest.Test(t, func(t *testing.T) {
+		e := f.Open(Key{})
+		defer e.Close()
+		for range 100 { // saving by hand does not lengthen the wait
+			e.Add(1, sampleCode(1))
+			check(t, e.Save())
+		}
+		e.Add(2, sampleCode(2))
+		time.Sleep(firstSaveAfter + 1)
+		wantHeld(t, f, Key{}, 1, 2)
+		e.Add(3, sampleCode(3))
+		time.Sleep(2*firstSaveAfter - 1)
+		wantHeld(t, f, Key{}, 1, 2)
+		time.Sleep(2)
+		wantHeld(t, f, Key{}, 1, 2, 3)
+	})
 }

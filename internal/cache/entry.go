@@ -29,7 +29,7 @@ type Entry struct {
 	mu     sync.Mutex
 	stored stored
 	added  map[uint32][]byte // records, by function
-	timer  *time.Timer
+	due    bool              // a timer will save
 	wait   time.Duration
 	closed bool
 }
@@ -115,10 +115,22 @@ func (e *Entry) Add(function uint32, code *abi.Code) {
 	record := encode(code)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.added[function] = record; e.timer == nil && !e.closed {
-		e.timer = time.AfterFunc(e.wait, func() { _ = e.Save() }) // the code stays, for the next Save
-		e.wait *= 2
+	if e.closed {
+		return
 	}
+	if e.added[function] = record; !e.due {
+		// The timer is never stopped: if it is a testing/synctest bubble's, doing so from
+		// outside would end the process.
+		time.AfterFunc(e.wait, e.saveWhenDue)
+		e.due, e.wait = true, 2*e.wait
+	}
+}
+
+func (e *Entry) saveWhenDue() {
+	e.mu.Lock()
+	e.due = false
+	e.mu.Unlock()
+	_ = e.Save() // the code stays, for the next Save
 }
 
 // Save writes the entry if code was added, and then evicts others as needed.
@@ -127,10 +139,6 @@ func (e *Entry) Save() error {
 	defer e.saving.Unlock()
 	e.mu.Lock()
 	old, added := e.stored, maps.Clone(e.added)
-	if e.timer != nil {
-		e.timer.Stop()
-		e.timer = nil
-	}
 	e.mu.Unlock()
 	if len(added) == 0 {
 		return nil
@@ -185,16 +193,12 @@ func (s stored) close() {
 	}
 }
 
-// Close drops what was not saved.
+// Close drops what was not saved, and whatever is added later.
 func (e *Entry) Close() {
 	e.saving.Lock()
 	defer e.saving.Unlock()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.timer != nil {
-		e.timer.Stop()
-	}
-	clear(e.added)
 	e.stored.close()
-	e.stored, e.closed = stored{}, true
+	e.stored, e.added, e.closed = stored{}, nil, true
 }

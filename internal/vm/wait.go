@@ -110,9 +110,10 @@ func (s *store) block(done <-chan struct{}, timeout time.Duration) error {
 	if timeout >= 0 {
 		expired = time.After(timeout)
 	}
-	if s.wake.Load() == nil {
-		s.wake.Store(new(make(chan struct{}, 1)))
-	}
+	// A channel that outlived the wait might belong to a testing/synctest bubble that has ended.
+	wake := make(chan struct{}, 1)
+	s.wake.Store(&wake)
+	defer s.wake.Store(nil)
 	for {
 		if err := s.check(); err != nil {
 			return err
@@ -122,7 +123,7 @@ func (s *store) block(done <-chan struct{}, timeout time.Duration) error {
 			return nil
 		case <-expired:
 			return nil
-		case <-*s.wake.Load():
+		case <-wake:
 		}
 	}
 }
