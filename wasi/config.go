@@ -25,9 +25,9 @@ type Config struct {
 	// Stdin is empty if nil. It is read only when the guest reads or polls it.
 	// A Read that is under way when the guest stops is left to finish.
 	Stdin io.Reader
-	// Stdout and Stderr discard if nil. The end of the call's context interrupts a blocked write
-	// to an *os.File, an *io.PipeWriter (by closing it) or a writer with SetWriteDeadline.
-	// Any other Write must return by itself.
+	// Stdout and Stderr discard if nil. The end of the call's context, or of the System, interrupts
+	// a blocked write to an *os.File, an *io.PipeWriter (by closing it) or a writer with
+	// SetWriteDeadline. Any other Write must return by itself.
 	Stdout, Stderr io.Writer
 
 	// Mounts become descriptors 3 and up.

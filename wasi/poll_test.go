@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"strings"
 	"testing"
@@ -141,6 +142,34 @@ func TestCloseInterruptsARead(t *testing.T) {
 			t.Errorf("fd_read = %v, %v", result, err)
 		}
 	})
+}
+
+func TestCloseInterruptsAWrite(t *testing.T) {
+	interrupt := func(t *testing.T, r io.ReadCloser, w io.WriteCloser) {
+		g := newGuest(t, Config{Stdout: w})
+		go func() {
+			r.Read(make([]byte, 1))
+			g.system.Close()
+		}()
+		if result, err := g.try("fd_write", args{1}, g.vectors(g.buffer(1<<20)), args{resultAt}); err != errClosed {
+			t.Errorf("fd_write = %v, %v", result, err)
+		}
+	}
+	forEachPipe(t, interrupt)
+	r, w := net.Pipe()
+	interrupt(t, r, w)
+}
+
+// A queue has a length, as bytes.Reader does, but waits while that is zero.
+type queue struct{ io.Reader }
+
+func (queue) Len() int { return 0 }
+
+func TestADeadlineInterruptsAReaderWithALength(t *testing.T) {
+	r, w := io.Pipe()
+	defer w.Close()
+	g := newGuest(t, Config{Stdin: queue{r}})
+	g.wantDeadline("fd_read", args{0}, g.vectors(g.buffer(8)), args{resultAt})
 }
 
 func TestLargeWritesArriveWhole(t *testing.T) {

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
 
+	"github.com/wrun-project/wrun/internal/testkit"
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/wasi"
 	"github.com/wrun-project/wrun/wasm/text"
@@ -160,5 +162,27 @@ func TestADeadlineStopsEveryThread(t *testing.T) {
 	defer cancel()
 	if err := wasi.Run(ctx, module, wasi.Config{MaxThreads: 1}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAThreadThatNeverReturnsFromTheHostStopsTheRest(t *testing.T) {
+	module := mustCompile(threaded(`(drop (call $spawn (i32.const 0))) (call $wait)`, `(call $exit (i32.const 0))`))
+	run := func(leave func()) (recovered any, err error) {
+		system := testkit.Must(wasi.New(wasi.Config{MaxThreads: 1}))
+		defer system.Close()
+		exit := jit.Host1(func(*jit.Caller, int32) (jit.Void, error) {
+			leave()
+			return jit.Void{}, nil
+		})
+		instance := testkit.Must(system.Instantiate(t.Context(), module, jit.Imports{"wasi_snapshot_preview1": {"proc_exit": exit}}))
+		defer func() { recovered = recover() }()
+		_, err = system.Call(t.Context(), instance, "_start")
+		return nil, err
+	}
+	if recovered, err := run(func() { panic("broken") }); recovered != "broken" {
+		t.Errorf("a panic gave %v, %v", recovered, err)
+	}
+	if recovered, err := run(runtime.Goexit); !strings.Contains(fmt.Sprint(err), "ended a thread's goroutine") {
+		t.Errorf("Goexit gave %v, %v", recovered, err)
 	}
 }

@@ -1,9 +1,11 @@
 package wasi
 
 import (
-	"context"
+	"bytes"
+	"cmp"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -55,10 +57,13 @@ func newInput(source io.Reader, kind filetype) object { return &input{source: so
 func (in *input) Close() error            { return nil }
 func (in *input) stat() (filestat, error) { return filestat{kind: in.kind}, nil }
 
-// isImmediate recognizes readers of memory, such as bytes.Reader and strings.Reader.
+// isImmediate recognizes readers that are known never to wait.
 func (in *input) isImmediate() bool {
-	_, inMemory := in.source.(interface{ Len() int })
-	return inMemory || in.source == nil
+	switch in.source.(type) {
+	case *bytes.Reader, *bytes.Buffer, *strings.Reader:
+		return true
+	}
+	return false
 }
 
 // probe reports what there is to read. If nothing, arrival is closed when that changes.
@@ -163,15 +168,15 @@ func (out *output) write(w waiter, p []byte) (int, error) {
 	case nil:
 		return len(p), nil
 	case *io.PipeWriter:
-		defer context.AfterFunc(w.ctx, func() { sink.CloseWithError(w.ctx.Err()) })()
+		defer w.onInterruption(func(reason error) { sink.CloseWithError(reason) })()
 	case interface{ SetWriteDeadline(time.Time) error }:
-		defer context.AfterFunc(w.ctx, func() { sink.SetWriteDeadline(time.Unix(1, 0)) })()
+		defer w.onInterruption(func(error) { sink.SetWriteDeadline(time.Unix(1, 0)) })()
 	}
 	out.mu.Lock()
 	defer out.mu.Unlock()
 	n, err := out.sink.Write(p)
-	if err != nil && w.ctx.Err() != nil {
-		return n, w.interruption()
+	if err != nil {
+		err = cmp.Or(w.interruption(), err)
 	}
 	return n, err
 }

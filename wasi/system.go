@@ -33,7 +33,9 @@ type System struct {
 	randomMu sync.Mutex
 	random   io.Reader
 
-	closed chan struct{} // closed by stop, to interrupt waits
+	// stop ends life, to interrupt waits.
+	life    context.Context
+	endLife context.CancelFunc
 }
 
 // New opens what config grants.
@@ -46,8 +48,8 @@ func New(config Config) (*System, error) {
 		clock:       clock{start: time.Now(), virtual: config.Deterministic},
 		family:      family{maxThreads: config.MaxThreads},
 		random:      cryptorand.Reader,
-		closed:      make(chan struct{}),
 	}
+	s.life, s.endLife = context.WithCancel(context.Background())
 	if config.Deterministic {
 		var seed [32]byte
 		le.PutUint64(seed[:], config.Seed)
@@ -126,9 +128,13 @@ func (s *System) Instantiate(ctx context.Context, module *jit.Module, imports ji
 
 // Call is instance.Call for a guest that may exit or have threads. An exit with status 0 is no error,
 // and if a thread stopped the guest by exiting or trapping, the error is that thread's.
+// A host function's panic in a thread is raised again here.
 func (s *System) Call(ctx context.Context, instance *jit.Instance, name string, args ...jit.Value) ([]jit.Value, error) {
 	results, err := instance.Call(ctx, name, args...)
 	if err = cmp.Or(s.family.failure(), err); err != nil {
+		if p, ok := err.(threadPanic); ok {
+			panic(p.value)
+		}
 		return nil, unlessCleanExit(err)
 	}
 	return results, nil
@@ -143,14 +149,15 @@ func unlessCleanExit(err error) error {
 
 // Run runs a command's _start function and frees everything that it used.
 // An exit with a status other than 0 is a *jit.Exit.
-func Run(ctx context.Context, module *jit.Module, config Config) error {
+func Run(ctx context.Context, module *jit.Module, config Config) (err error) {
 	s, err := New(config)
 	if err != nil {
 		return err
 	}
+	defer func() { err = cmp.Or(err, s.Close()) }()
 	instance, err := s.Instantiate(ctx, module, nil)
 	if err == nil {
 		_, err = s.Call(ctx, instance, "_start")
 	}
-	return cmp.Or(unlessCleanExit(err), s.Close())
+	return unlessCleanExit(err)
 }

@@ -2,6 +2,8 @@ package wasi
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -64,7 +66,7 @@ func (s *System) stop(cause error) {
 	members := f.members
 	if !f.stopped {
 		f.stopped, f.cause, f.members = true, cause, nil
-		close(s.closed)
+		s.endLife()
 	}
 	f.mu.Unlock()
 	for member := range members {
@@ -167,14 +169,31 @@ func (p *program) spawn(caller *jit.Caller, startArg int32) (int32, error) {
 		s.family.endThread()
 		return -int32(errAgain), nil
 	}
-	go func() {
-		defer s.family.endThread()
-		defer instance.Close()
-		if _, err := instance.Call(ctx, threadEntry, jit.I32(id), jit.I32(startArg)); err != nil {
+	go s.runThread(ctx, instance, id, startArg)
+	return id, nil
+}
+
+var errThreadLost = errors.New("wasi: a host function ended a thread's goroutine")
+
+// A threadPanic carries a panic off a thread's goroutine, where the host could not recover from it.
+type threadPanic struct{ value any }
+
+func (p threadPanic) Error() string { return fmt.Sprint("panic in a thread: ", p.value) }
+
+// runThread stops the guest unless the thread returns: the others might wait for it for ever.
+func (s *System) runThread(ctx context.Context, instance *jit.Instance, id, startArg int32) {
+	defer s.family.endThread()
+	defer instance.Close()
+	err := errThreadLost
+	defer func() {
+		if value := recover(); value != nil {
+			err = threadPanic{value}
+		}
+		if err != nil {
 			s.stop(err)
 		}
 	}()
-	return id, nil
+	_, err = instance.Call(ctx, threadEntry, jit.I32(id), jit.I32(startArg))
 }
 
 // canRunThreads excludes reactors: each new instance would initialize the shared memory again.

@@ -14,12 +14,12 @@ var errClosed = errors.New("wasi: the System was closed during a call")
 // A waiter is how a call blocks: never beyond the end of its context or of its System.
 type waiter struct {
 	ctx         context.Context
-	closed      <-chan struct{}
+	life        context.Context
 	nonblocking bool
 }
 
 func (c *call) waiter(fdflags uint32) waiter {
-	return waiter{c.ctx, c.closed, fdflags&flagNonblock != 0}
+	return waiter{c.ctx, c.life, fdflags&flagNonblock != 0}
 }
 
 // interruption returns the halt that ends the call, if there is one.
@@ -27,18 +27,19 @@ func (w waiter) interruption() error {
 	if err := w.ctx.Err(); err != nil {
 		return halt{err}
 	}
-	if isClosed(w.closed) {
+	if w.life.Err() != nil {
 		return halt{errClosed}
 	}
 	return nil
 }
 
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
+// onInterruption has interrupt called if the call is interrupted before stop is.
+func (w waiter) onInterruption(interrupt func(reason error)) (stop func()) {
+	stopCall := context.AfterFunc(w.ctx, func() { interrupt(w.ctx.Err()) })
+	stopLife := context.AfterFunc(w.life, func() { interrupt(errClosed) })
+	return func() {
+		stopCall()
+		stopLife()
 	}
 }
 
@@ -52,7 +53,7 @@ func (w waiter) sleep(arrival <-chan struct{}, timeout time.Duration, abandon <-
 		case <-arrival:
 		case <-abandon:
 		case <-w.ctx.Done():
-		case <-w.closed:
+		case <-w.life.Done():
 		}
 	}
 	return w.interruption()
