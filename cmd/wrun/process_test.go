@@ -55,6 +55,20 @@ func TestCtrlCSavesTheProfile(t *testing.T) {
 	}
 }
 
+func TestTimeoutCoversLoading(t *testing.T) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	defer w.Close()
+	stalled := fmt.Sprint("/dev/fd/", r.Fd())
+	expect(t, []expectation{
+		{"--timeout 10ms " + stalled, 124, "", "wrun: " + stalled + ": timed out after 10ms\n"},
+		{"--timeout 10ms --preload lib=" + stalled + " exit.wat", 124, "", "...timed out after 10ms\n"},
+	})
+}
+
 func TestPerfMap(t *testing.T) {
 	cmd, output := start(t, "--perf-map", "trap.wat")
 	path := fmt.Sprintf("/tmp/perf-%d.map", cmd.Process.Pid)

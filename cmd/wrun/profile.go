@@ -29,7 +29,7 @@ type profiler struct {
 	samples   map[string]*profile.Sample // by the ids of their locations
 }
 
-// newProfiler creates the file at once, so that a bad path does not cost a whole run.
+// newProfiler creates the file before the guest runs, so that a bad path does not cost a whole run.
 func newProfiler(path string) (*profiler, error) {
 	file, err := os.Create(path)
 	if err != nil {

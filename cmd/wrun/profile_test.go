@@ -51,3 +51,10 @@ func TestProfile(t *testing.T) {
 		}
 	}
 }
+
+func TestAModuleTakenForTheProfileSurvives(t *testing.T) {
+	expect(t, []expectation{
+		{"--profile exit.wat argument", 1, "", "wrun: open argument: ..."},
+		{"exit.wat", 42, "", ""},
+	})
+}

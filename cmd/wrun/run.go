@@ -32,7 +32,7 @@ type lap struct {
 	took time.Duration
 }
 
-func (f *runFlags) run(c console, operands []string) (err error) {
+func (f *runFlags) run(c console, operands []string) error {
 	if len(operands) == 0 {
 		return usagef("there is no FILE to run")
 	}
@@ -43,16 +43,7 @@ func (f *runFlags) run(c console, operands []string) (err error) {
 		defer cancel()
 	}
 	e := &execution{runFlags: f, console: c, lapStart: time.Now()}
-	if f.profile != "" {
-		profiler, problem := newProfiler(f.profile)
-		if problem != nil {
-			return problem
-		}
-		e.options = append(e.options, profiler.attach)
-		defer profiler.finishOnInterrupt()()
-		defer func() { err = cmp.Or(profiler.finish(), err) }()
-	}
-	err = e.execute(ctx, operands[0], operands[1:])
+	err := e.execute(ctx, operands[0], operands[1:])
 	for _, module := range e.modules {
 		_ = module.SaveCache() // a cache that cannot be written is only slower
 	}
@@ -63,11 +54,11 @@ func (f *runFlags) run(c console, operands []string) (err error) {
 }
 
 func (e *execution) execute(ctx context.Context, path string, args []string) (err error) {
-	if e.source, err = load(path); err != nil {
+	if e.source, err = e.load(ctx, path); err != nil {
 		return err
 	}
 	e.lap("load")
-	module, err := e.compile(e.source)
+	module, err := e.compile(ctx, e.source)
 	if err != nil {
 		return err
 	}
@@ -79,6 +70,16 @@ func (e *execution) execute(ctx context.Context, path string, args []string) (er
 	system, err := e.newSystem(entry.commandLine)
 	if err != nil {
 		return err
+	}
+	// Not sooner: "wrun --profile app.wasm input.txt" must fail without emptying app.wasm.
+	if e.profile != "" {
+		profiler, problem := newProfiler(e.profile)
+		if problem != nil {
+			return problem
+		}
+		e.options = append(e.options, profiler.attach)
+		defer profiler.finishOnInterrupt()()
+		defer func() { err = cmp.Or(profiler.finish(), err) }()
 	}
 	imports, err := e.instantiatePreloads(ctx, system)
 	if err != nil {
@@ -101,8 +102,33 @@ func (e *execution) execute(ctx context.Context, path string, args []string) (er
 	return nil
 }
 
-func (e *execution) compile(s *source) (*jit.Module, error) {
-	module, err := s.compile(e.compileOptions()...)
+// beforeTimeout abandons work on a file that is too slow, since wrun is then about to end.
+func beforeTimeout[T any](ctx context.Context, e *execution, path string, work func() (*T, error)) (*T, error) {
+	if ctx.Done() == nil {
+		return work()
+	}
+	var result *T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, e.explain(&source{path: path}, ctx.Err())
+	}
+}
+
+func (e *execution) load(ctx context.Context, path string) (*source, error) {
+	return beforeTimeout(ctx, e, path, func() (*source, error) { return load(path) })
+}
+
+func (e *execution) compile(ctx context.Context, s *source) (*jit.Module, error) {
+	options := e.compileOptions()
+	module, err := beforeTimeout(ctx, e, s.path, func() (*jit.Module, error) { return s.compile(options...) })
 	if err == nil {
 		e.modules = append(e.modules, module)
 	}
@@ -150,11 +176,11 @@ func (e *execution) instantiate(ctx context.Context, system *wasi.System, module
 func (e *execution) instantiatePreloads(ctx context.Context, system *wasi.System) (jit.Imports, error) {
 	imports := jit.Imports{}
 	for _, p := range e.preloads {
-		source, err := load(p.path)
+		source, err := e.load(ctx, p.path)
 		if err != nil {
 			return nil, err
 		}
-		module, err := e.compile(source)
+		module, err := e.compile(ctx, source)
 		if err != nil {
 			return nil, err
 		}
