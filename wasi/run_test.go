@@ -186,3 +186,35 @@ func TestAThreadThatNeverReturnsFromTheHostStopsTheRest(t *testing.T) {
 		t.Errorf("Goexit gave %v, %v", recovered, err)
 	}
 }
+
+func TestSpawningFailsWhereAThreadCouldNotRunOrWouldEscapeItsFuel(t *testing.T) {
+	const unsupported = -58
+	library := testkit.Must(mustCompile(`(module (func (export "f"))
+	  (global (export "constant") i32 (i32.const 1)) (global (export "variable") (mut i32) (i32.const 1)))`).Instantiate(t.Context(), nil))
+	defer library.Close()
+	for _, c := range []struct {
+		imports        string
+		limit, setFuel uint64
+		want           int32
+	}{
+		{want: 1},
+		{limit: 1000, want: unsupported},
+		{setFuel: 1000, want: unsupported},
+		{imports: `(import "lib" "constant" (global i32))`, want: 1},
+		{imports: `(import "lib" "variable" (global (mut i32)))`, want: unsupported},
+		{imports: `(import "lib" "f" (func))`, want: unsupported},
+	} {
+		module := mustCompile(`(module (import "wasi" "thread-spawn" (func $spawn (param i32) (result i32)))`+c.imports+`
+		  (func (export "wasi_thread_start") (param i32 i32))
+		  (func (export "spawn") (result i32) (call $spawn (i32.const 0))))`, jit.WithFuel())
+		system := testkit.Must(wasi.New(wasi.Config{MaxThreads: 1}))
+		instance := testkit.Must(system.Instantiate(t.Context(), module, jit.Imports{"lib": library.Exports()}, jit.WithLimits(jit.Limits{Fuel: c.limit})))
+		if c.setFuel != 0 {
+			instance.SetFuel(c.setFuel)
+		}
+		if got, err := system.Call(t.Context(), instance, "spawn"); err != nil || got[0].I32() != c.want {
+			t.Errorf("%+v: got %v, %v", c, got, err)
+		}
+		system.Close()
+	}
+}

@@ -98,6 +98,7 @@ func (s *System) preopen(config Config) error {
 
 // Close closes the guest's files and the instances that [System.Instantiate] made,
 // interrupts calls that are blocked in WASI, and waits for the guest's threads to stop.
+// A host function in such a thread would wait for itself: it stops the guest by returning an error.
 func (s *System) Close() error {
 	s.stop(nil)
 	s.family.threads.Wait()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"sync"
 
@@ -99,6 +100,7 @@ type program struct {
 	system  *System
 	linked  *jit.Linked
 	options []jit.Option
+	grouped bool // its imports put all its instances in one group, which runs one call at a time
 }
 
 func (p *program) instantiate(ctx context.Context) (*jit.Instance, error) {
@@ -121,6 +123,7 @@ func (p *program) addThreadImports(module *jit.Module, imports jit.Imports) erro
 		var extern jit.Extern
 		switch {
 		case imports[in.Module][in.Name] != nil:
+			p.grouped = p.grouped || formsGroup(imports[in.Module][in.Name])
 			continue
 		case in.Module == "wasi" && in.Name == "thread-spawn":
 			extern = jit.Host1(p.spawn)
@@ -141,6 +144,18 @@ func (p *program) addThreadImports(module *jit.Module, imports jit.Imports) erro
 	return nil
 }
 
+func formsGroup(extern jit.Extern) bool {
+	switch x := extern.(type) {
+	case *jit.HostFunc, *jit.Tag:
+		return false
+	case *jit.Memory:
+		return !x.Type().Shared
+	case *jit.Global:
+		return x != nil && (x.Type().Mutable || x.Type().Type.IsRef())
+	}
+	return true
+}
+
 func (s *System) sharedMemory(t wasm.MemoryType) (*jit.Memory, error) {
 	if limit := s.limits.Memory; limit != 0 {
 		if t.Max = min(t.Max, limit/t.PageSize()); t.Min > t.Max {
@@ -157,7 +172,7 @@ func (s *System) sharedMemory(t wasm.MemoryType) (*jit.Memory, error) {
 // spawn starts a thread under the context of the call that asked for it, and returns its id or a negated errno.
 func (p *program) spawn(caller *jit.Caller, startArg int32) (int32, error) {
 	s, ctx := p.system, caller.Context()
-	if s.limits.Fuel != 0 || !canRunThreads(caller.Instance().Module()) {
+	if p.grouped || s.limits.Fuel != 0 || hasFuelLimit(caller.Instance()) || !canRunThreads(caller.Instance().Module()) {
 		return -int32(errUnsupported), nil
 	}
 	id := s.family.beginThread()
@@ -194,6 +209,13 @@ func (s *System) runThread(ctx context.Context, instance *jit.Instance, id, star
 		}
 	}()
 	_, err = instance.Call(ctx, threadEntry, jit.I32(id), jit.I32(startArg))
+}
+
+// hasFuelLimit also sees a limit from jit.WithLimits or SetFuel. An endless supply starts
+// at the largest int64, and would take centuries to halve.
+func hasFuelLimit(instance *jit.Instance) bool {
+	left, _ := instance.Fuel() // none, once it is closed
+	return left < math.MaxInt64/2
 }
 
 // canRunThreads excludes reactors: each new instance would initialize the shared memory again.
