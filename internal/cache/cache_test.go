@@ -249,12 +249,12 @@ func TestNewCodeIsSavedAtDoublingIntervals(t *testing.T) {
 			check(t, e.Save())
 		}
 		e.Add(2, sampleCode(2))
-		time.Sleep(firstSaveAfter + 1)
+		time.Sleep(firstSaveAfter + time.Millisecond)
 		wantHeld(t, f, Key{}, 1, 2)
 		e.Add(3, sampleCode(3))
-		time.Sleep(2*firstSaveAfter - 1)
+		time.Sleep(2*firstSaveAfter - time.Millisecond)
 		wantHeld(t, f, Key{}, 1, 2)
-		time.Sleep(2)
+		time.Sleep(time.Second)
 		wantHeld(t, f, Key{}, 1, 2, 3)
 	})
 }
