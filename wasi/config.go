@@ -50,7 +50,7 @@ type Config struct {
 	Deterministic bool
 	Seed          uint64
 
-	// Trace receives a line for each WASI call.
+	// Trace receives a line for each WASI call. A blocked write is interrupted as one to Stderr is.
 	Trace io.Writer
 }
 
@@ -88,8 +88,18 @@ func (m Mount) open() (*descriptor, error) {
 	// A read-only mount shows every right too. Guests' libraries silently drop the rights that a
 	// folder lacks, so opening a file for writing would succeed where it should fail with EROFS.
 	d := newDescriptor(dir, typeDirectory, directoryRights, directoryRights|fileRights)
-	d.mountName = m.guest
+	d.mountName = withoutFinalSlash(m.guest)
 	return d, nil
+}
+
+// withoutFinalSlash makes "a/" and "a/." into "a". Guests' libraries compare a mount's name with
+// the start of a path as text, so "a/" would not match "a". For the same reason the rest of the
+// name stays as it is spelled: a path that is built from it must still match.
+func withoutFinalSlash(name string) string {
+	for len(name) > 1 && (strings.HasSuffix(name, "/") || strings.HasSuffix(name, "/.")) {
+		name = name[:len(name)-1]
+	}
+	return name
 }
 
 // openFolder looks first, since os.OpenRoot would wait for the other end of a FIFO.

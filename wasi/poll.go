@@ -144,7 +144,9 @@ func (p *poller) wait(c *call) error {
 		if err := w.poll(p.watches, arrival, remaining); err != nil {
 			return err
 		}
-		elapsed = time.Since(start)
+		if elapsed = time.Since(start); c.clock.virtual {
+			elapsed = min(elapsed, p.timeout) // waking late must not fire a later clock too
+		}
 	}
 }
 

@@ -119,6 +119,26 @@ func TestClockSubscriptions(t *testing.T) {
 	g.want(errInvalid, "poll_oneoff", g.pollArgs())
 }
 
+func TestVirtualClocksFireOneByOneBesideAStream(t *testing.T) {
+	forEachPipe(t, func(t *testing.T, r io.ReadCloser, _ io.WriteCloser) {
+		g := newGuest(t, Config{Stdin: r, Deterministic: true})
+		equal(t, g.poll(readable(0), after(time.Millisecond), after(time.Millisecond+1)), "1")
+	})
+}
+
+func TestADeadlineInterruptsATrace(t *testing.T) {
+	forEachPipe(t, func(t *testing.T, _ io.ReadCloser, w io.WriteCloser) {
+		g := newGuest(t, Config{Trace: w})
+		ctx, cancel := context.WithTimeout(g.ctx, 10*time.Millisecond)
+		defer cancel()
+		g.ctx = ctx
+		path := g.text(strings.Repeat("x", maxPathLen))
+		for range 64 { // more than a pipe holds
+			g.want(errBadFD, "path_unlink_file", args{firstMount}, path)
+		}
+	})
+}
+
 func TestADeadlineInterruptsEveryWait(t *testing.T) {
 	forEachPipe(t, func(t *testing.T, r io.ReadCloser, w io.WriteCloser) {
 		g := newGuest(t, Config{Stdin: r})

@@ -152,3 +152,15 @@ func TestTheMonotonicClockInABubble(t *testing.T) {
 		}
 	})
 }
+
+func TestAMountsNameHasNoFinalSlash(t *testing.T) {
+	for given, want := range map[string]string{
+		"a/": "a", "./a//./": "./a", "./": ".", "/": "/", "/.": "/", "../": "..", "a/..": "a/..", "/a//b.": "/a//b.",
+	} {
+		g := newGuest(t, Config{Mounts: []Mount{Dir(given, t.TempDir())}})
+		g.must("fd_prestat_get", args{firstMount, resultAt})
+		name := g.buffer(int(g.result64() >> 32))
+		g.must("fd_prestat_dir_name", args{firstMount}, name)
+		equal(t, g.contents(name, name[1]), want)
+	}
+}

@@ -187,6 +187,24 @@ func TestAThreadThatNeverReturnsFromTheHostStopsTheRest(t *testing.T) {
 	}
 }
 
+func TestAThreadMayCloseItsSystem(t *testing.T) {
+	module := mustCompile(threaded(`(drop (call $spawn (i32.const 0))) (call $wait)`, `(call $exit (i32.const 0))`))
+	system := testkit.Must(wasi.New(wasi.Config{MaxThreads: 1}))
+	returned := false
+	exit := jit.Host1(func(*jit.Caller, int32) (jit.Void, error) {
+		err := system.Close()
+		returned = true
+		return jit.Void{}, err
+	})
+	instance := testkit.Must(system.Instantiate(t.Context(), module, jit.Imports{"wasi_snapshot_preview1": {"proc_exit": exit}}))
+	if _, err := system.Call(t.Context(), instance, "_start"); !errors.Is(err, jit.ErrClosed) {
+		t.Errorf("got %v", err)
+	}
+	if err := system.Close(); err != nil || !returned {
+		t.Errorf("Close gave %v; the thread had returned: %v", err, returned)
+	}
+}
+
 func TestSpawningFailsWhereAThreadCouldNotRunOrWouldEscapeItsFuel(t *testing.T) {
 	const unsupported = -58
 	library := testkit.Must(mustCompile(`(module (func (export "f"))

@@ -159,6 +159,10 @@ type output struct {
 	mu   *sync.Mutex // shared by standard output and error, which are often one Writer
 }
 
+func outputsUnder(mu *sync.Mutex) func(io.Writer, filetype) object {
+	return func(sink io.Writer, kind filetype) object { return &output{sink, kind, mu} }
+}
+
 func (out *output) Close() error            { return nil }
 func (out *output) stat() (filestat, error) { return filestat{kind: out.kind}, nil }
 

@@ -55,10 +55,11 @@ func New(config Config) (*System, error) {
 		le.PutUint64(seed[:], config.Seed)
 		s.random = rand.NewChaCha8(seed)
 	}
+	var err error
 	if config.Trace != nil {
-		s.trace = &tracer{out: config.Trace}
+		s.trace, err = newTracer(config.Trace)
 	}
-	if err := cmp.Or(config.checkStrings(), s.preopen(config)); err != nil {
+	if err := cmp.Or(err, config.checkStrings(), s.preopen(config)); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("wasi: %w", err)
 	}
@@ -66,8 +67,7 @@ func New(config Config) (*System, error) {
 }
 
 func (s *System) preopen(config Config) error {
-	outputMu := new(sync.Mutex)
-	wrapOutput := func(sink io.Writer, kind filetype) object { return &output{sink, kind, outputMu} }
+	wrapOutput := outputsUnder(new(sync.Mutex))
 	openers := []func() (*descriptor, error){
 		func() (*descriptor, error) { return standardStream(config.Stdin, rightRead, newInput) },
 		func() (*descriptor, error) { return standardStream(config.Stdout, rightWrite, wrapOutput) },
@@ -98,10 +98,10 @@ func (s *System) preopen(config Config) error {
 
 // Close closes the guest's files and the instances that [System.Instantiate] made,
 // interrupts calls that are blocked in WASI, and waits for the guest's threads to stop.
-// A host function in such a thread would wait for itself: it stops the guest by returning an error.
+// Called by a host function in one of those threads, it does not wait.
 func (s *System) Close() error {
 	s.stop(nil)
-	s.family.threads.Wait()
+	s.family.awaitThreads()
 	return s.files.closeAll()
 }
 

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/wrun-project/wrun/jit"
@@ -28,6 +30,7 @@ type family struct {
 	running    int
 	lastID     int32
 	threads    sync.WaitGroup
+	goroutines sync.Map // the set of the threads' goroutineIDs
 }
 
 // join closes member when the family stops, which may be now.
@@ -93,6 +96,25 @@ func (f *family) endThread() {
 	f.running--
 	f.mu.Unlock()
 	f.threads.Done()
+}
+
+// awaitThreads returns at once in a thread, which would wait for itself, or for another that waits for it.
+func (f *family) awaitThreads() {
+	f.mu.Lock()
+	running := f.running
+	f.mu.Unlock()
+	if running == 0 {
+		return
+	}
+	if _, inThread := f.goroutines.Load(goroutineID()); !inThread {
+		f.threads.Wait()
+	}
+}
+
+// goroutineID is all that tells Close who calls it: a stack trace begins "goroutine 7 [running]:".
+func goroutineID() string {
+	var trace [32]byte
+	return strings.Fields(string(trace[:runtime.Stack(trace[:], false)]))[1]
 }
 
 // A program is a module that is linked for one System. Each of its threads is an instance.
@@ -198,6 +220,9 @@ func (p threadPanic) Error() string { return fmt.Sprint("panic in a thread: ", p
 // runThread stops the guest unless the thread returns: the others might wait for it for ever.
 func (s *System) runThread(ctx context.Context, instance *jit.Instance, id, startArg int32) {
 	defer s.family.endThread()
+	self := goroutineID()
+	s.family.goroutines.Store(self, nil)
+	defer s.family.goroutines.Delete(self)
 	defer instance.Close()
 	err := errThreadLost
 	defer func() {

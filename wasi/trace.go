@@ -12,7 +12,16 @@ import (
 //	fd_write(fd=1, iovs=0x10[2]) = success size=13
 type tracer struct {
 	mu  sync.Mutex
-	out io.Writer
+	out writer
+}
+
+// newTracer writes as a guest does to standard error, so that a stalled reader cannot hold a call.
+func newTracer(sink io.Writer) (*tracer, error) {
+	d, err := standardStream(sink, rightWrite, outputsUnder(new(sync.Mutex)))
+	if err != nil {
+		return nil, fmt.Errorf("the Trace cannot be used: %w", err)
+	}
+	return &tracer{out: d.object.(writer)}, nil
 }
 
 func (t *tracer) record(c *call, f *function, slots []uint64, err error) {
@@ -32,9 +41,10 @@ func (t *tracer) record(c *call, f *function, slots []uint64, err error) {
 	if stop, ok := err.(halt); ok {
 		outcome = stop.error
 	}
+	line := fmt.Appendf(nil, "%s(%s) = %v%s\n", f.name, strings.Join(args, ", "), outcome, &results)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	fmt.Fprintf(t.out, "%s(%s) = %v%s\n", f.name, strings.Join(args, ", "), outcome, &results)
+	_, _ = t.out.write(c.waiter(0), line) // a trace does not change what the guest sees
 }
 
 // describe works from the raw arguments, since decoding stops at the first bad one.
