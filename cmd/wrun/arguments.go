@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -20,11 +21,11 @@ func parseValue(text string, t wasm.ValType) (jit.Value, bool) {
 		n, ok := parseInteger(text, 64)
 		return jit.I64(int64(n.Uint64())), ok
 	case wasm.F32:
-		x, err := strconv.ParseFloat(text, 32)
-		return jit.F32(float32(x)), err == nil
+		x, ok := parseFloat(text, 32)
+		return jit.F32(float32(x)), ok
 	case wasm.F64:
-		x, err := strconv.ParseFloat(text, 64)
-		return jit.F64(x), err == nil
+		x, ok := parseFloat(text, 64)
+		return jit.F64(x), ok
 	case wasm.V128:
 		n, ok := parseInteger(text, 128)
 		var bytes [16]byte
@@ -32,6 +33,19 @@ func parseValue(text string, t wasm.ValType) (jit.Value, bool) {
 		return jit.V128(bytes), ok
 	}
 	return jit.Null(), text == "null" && t.Nullable()
+}
+
+// parseFloat makes nan the canonical one, as the text format does. Go's has a payload and takes no sign.
+func parseFloat(text string, width int) (float64, bool) {
+	const canonicalNaN, sign = 0x7ff8 << 48, 1 << 63
+	switch strings.ToLower(text) {
+	case "nan", "+nan":
+		return math.Float64frombits(canonicalNaN), true
+	case "-nan":
+		return math.Float64frombits(sign | canonicalNaN), true
+	}
+	x, err := strconv.ParseFloat(text, width)
+	return x, err == nil
 }
 
 // parseInteger accepts the signed and the unsigned range, as the text format does, and returns the bits.

@@ -14,6 +14,7 @@ type entry struct {
 	name        string
 	args        []jit.Value
 	commandLine []string // what the guest gets through WASI
+	initializer bool     // instantiating makes the call, and a second would run constructors twice
 }
 
 // chooseEntry finds every mistake that it can before any of the module's code runs.
@@ -30,6 +31,7 @@ func (e *execution) chooseEntry(module *jit.Module, operands []string) (entry, e
 		return chosen, e.missingEntry(module, functions)
 	}
 	signature := functions[i].Type.Func
+	chosen.initializer = chosen.name == "_initialize" && len(signature.Results) == 0
 	if len(operands) != len(signature.Params) {
 		return chosen, usagef("%q is %s: it takes %s, not %d", chosen.name, signature, count(len(signature.Params), "argument"), len(operands))
 	}
@@ -57,7 +59,7 @@ func (e *execution) missingEntry(module *jit.Module, functions []jit.Export) err
 		for i, f := range functions {
 			lines[i] = wasm.Printable(f.Name) + ": " + f.Type.String()
 		}
-		offer = "call one of its exports with --invoke NAME:\n" + abridge(lines)
+		offer = "call one of its exports with --invoke NAME before the file:\n" + abridge(lines)
 	}
 	if e.invoke != nil {
 		return fmt.Errorf("the module exports no function %q; %s", *e.invoke, offer)

@@ -31,16 +31,10 @@ func setupExplore(flags *flag.FlagSet) action {
 	flags.StringVar(&x.target, "target", "", "generate code for this `ARCH`, amd64 or arm64, in place of the host's")
 	flags.BoolVar(&x.html, "html", false, "write a page with Wasm, SSA and machine code side by side")
 	return func(c console, operands []string) error {
-		if len(operands) == 0 {
+		switch {
+		case len(operands) == 0:
 			return usagef("there is no FILE to explore")
-		}
-		// No guest takes the words after FILE, so flags may stand there too.
-		switch err := flags.Parse(operands[1:]); {
-		case err == flag.ErrHelp:
-			return help(c, []string{flags.Name()})
-		case err != nil:
-			return usageError{err}
-		case flags.NArg() > 0:
+		case len(operands) > 1:
 			return usagef("explore takes one FILE")
 		case x.html && x.stage != "":
 			return usagef("--html shows every stage, so it takes no --stage")
@@ -88,7 +82,7 @@ func (x exploration) run(w *bufio.Writer, path string) error {
 	if x.html {
 		page.Close()
 	} else if x.stage != "" && !slices.Contains(stages, x.stage) {
-		return usagef("there is no stage %q: want one of %s", x.stage, strings.Join(stages, ", "))
+		return usagef("no function here has a stage %q: want one of %s", x.stage, strings.Join(stages, ", "))
 	}
 	return w.Flush()
 }

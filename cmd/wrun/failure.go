@@ -28,22 +28,27 @@ type statusError struct {
 	status int
 }
 
-// errReported is a failure that the command has already explained.
-var errReported = errors.New("failed")
+// reported is the exit status of a command that has already explained itself.
+type reported int
+
+func (r reported) Error() string { return fmt.Sprint("exit status ", int(r)) }
+
+const errReported = reported(statusFailure)
 
 // report explains err and returns the exit status for it.
-func report(w io.Writer, cmd command, err error) int {
+func report(w io.Writer, command string, err error) int {
 	if err == nil {
 		return 0
 	}
 	if exit, ok := errors.AsType[*jit.Exit](err); ok {
 		return int(exit.Code)
 	}
-	if !errors.Is(err, errReported) {
-		printError(w, err)
+	if status, ok := errors.AsType[reported](err); ok {
+		return int(status)
 	}
+	printError(w, err)
 	if _, ok := errors.AsType[usageError](err); ok {
-		fmt.Fprintf(w, "See \"wrun help %s\".\n", cmd.name)
+		fmt.Fprintf(w, "See \"wrun help %s\".\n", command)
 		return statusUsage
 	}
 	if failure, ok := errors.AsType[statusError](err); ok {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"flag"
 	"fmt"
 	"io"
@@ -12,20 +13,19 @@ import (
 
 func help(c console, operands []string) error {
 	if len(operands) == 0 {
-		printOverview(c.stdout)
-		return nil
+		return printOverview(c.stdout)
 	}
 	cmd, found := findCommand(operands[0])
 	if !found || len(operands) > 1 {
 		return usagef("there is no command %q", strings.Join(operands, " "))
 	}
-	cmd.printHelp(c.stdout)
-	return nil
+	return cmd.printHelp(c.stdout)
 }
 
 func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
-func printOverview(w io.Writer) {
+func printOverview(out io.Writer) error {
+	w := bufio.NewWriter(out)
 	fmt.Fprint(w, "wrun runs WebAssembly programs in a sandbox.\n\nUsage:\n  wrun [FLAGS] FILE [ARG...]\n  wrun COMMAND ...\n\nCommands:\n")
 	table := newTable(w)
 	for _, cmd := range commands() {
@@ -34,9 +34,11 @@ func printOverview(w io.Writer) {
 	table.Flush()
 	printExamples(w, runExamples)
 	fmt.Fprint(w, "\nFor the flags, see \"wrun help run\".\n")
+	return w.Flush()
 }
 
-func (cmd command) printHelp(w io.Writer) {
+func (cmd command) printHelp(out io.Writer) error {
+	w := bufio.NewWriter(out)
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
 	cmd.setup(flags)
 	var described strings.Builder
@@ -52,6 +54,7 @@ func (cmd command) printHelp(w io.Writer) {
 		fmt.Fprintf(w, "%s.\n\nUsage:\n  wrun %s [FLAGS] %s\n\nFlags:\n%s", cmd.summary, cmd.name, cmd.operands, &described)
 	}
 	printExamples(w, cmd.examples)
+	return w.Flush()
 }
 
 func printExamples(w io.Writer, examples []string) {

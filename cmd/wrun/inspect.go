@@ -25,8 +25,8 @@ func validate(c console, paths []string) (verdict error) {
 		if _, err := decodeFile(path); err != nil {
 			printError(c.stderr, err)
 			verdict = errReported
-		} else {
-			fmt.Fprintf(c.stdout, "%s: valid\n", wasm.Printable(path))
+		} else if _, err := fmt.Fprintf(c.stdout, "%s: valid\n", wasm.Printable(path)); err != nil {
+			return err
 		}
 	}
 	return verdict

@@ -52,7 +52,8 @@ func findCommand(name string) (command, bool) {
 	return commands()[0], false
 }
 
-// No signal is handled, so Ctrl-C and a closed pipe end wrun as they end any program.
+// Only --profile handles signals, and it raises them again, so Ctrl-C and a closed pipe
+// end wrun as they end any program.
 func main() {
 	os.Exit(execute(console{os.Stdin, os.Stdout, os.Stderr}, os.Args[1:]))
 }
@@ -77,15 +78,29 @@ func execute(c console, args []string) int {
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	run := cmd.setup(flags)
-	err := flags.Parse(args)
+	operands, err := cmd.parse(flags, args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		cmd.printHelp(c.stdout)
-		return 0
+		err = cmd.printHelp(c.stdout)
 	case err != nil:
 		err = usageError{err}
 	default:
-		err = run(c, flags.Args())
+		err = run(c, operands)
 	}
-	return report(c.stderr, cmd, err)
+	return report(c.stderr, cmd.name, err)
+}
+
+// parse takes flags from anywhere before "--", unless the words after FILE are a guest's.
+func (cmd command) parse(flags *flag.FlagSet, args []string) (operands []string, err error) {
+	for {
+		if err := flags.Parse(args); err != nil {
+			return nil, err
+		}
+		rest := flags.Args()
+		parsed := args[:len(args)-len(rest)]
+		if cmd.name == "run" || len(rest) == 0 || len(parsed) > 0 && parsed[len(parsed)-1] == "--" {
+			return append(operands, rest...), nil
+		}
+		operands, args = append(operands, rest[0]), rest[1:]
+	}
 }

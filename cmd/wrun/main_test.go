@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,6 +50,9 @@ var fixtures = map[string]string{
 	  (func (export "lane") (param v128) (result i32) (v128.store (i32.const 0) (local.get 0)) (i32.load (i32.const 4)))
 	  (func (export "grow") (param i32) (result i32) (memory.grow (local.get 0)))
 	  (func (export "\1b[2J")))`,
+	"bits.wat": `(module (func (export "bits") (param f32 f64) (result i32 i64)
+	  (i32.reinterpret_f32 (local.get 0)) (i64.reinterpret_f64 (local.get 1))))`,
+	"reactor.wat": "(module " + wasiImports + ` (func (export "_initialize") (call $print (i32.const 1))))`,
 	"user.wat": `(module (import "lib" "grow" (func $grow (param i32) (result i32)))
 	  (func (export "pages") (result i32) (call $grow (i32.const 0))))`,
 	"windows.wat":    "\ufeff;; größe\r\n(module\r\n  (func (export \"größe\") (result i32) (i32.const 5)))\r\n",
@@ -132,6 +136,7 @@ func TestRun(t *testing.T) {
 		{"--dir missing mkdir.wat", 1, "", "wrun: ...missing: ..."},
 		{"--trace-wasi exit.wat", 42, "", "proc_exit(status=42) = exit status 42\n"},
 		{"--stats --fuel 1000 exit.wat", 42, "", "module ...compile ...run ...64 KiB\nfuel used ..."},
+		{"--stats --fuel 18446744073709551615 --invoke bits bits.wat 0 0", 0, "0\n0\n", "...fuel used        4\n"},
 	})
 }
 
@@ -139,6 +144,9 @@ func TestInvoke(t *testing.T) {
 	expect(t, []expectation{
 		{"--invoke fib examples/fib.wat 30", 0, "832040\n", ""},
 		{"--invoke same lib.wat 4294967295 -0x10 0.1 -2.5", 0, "-1\n-16\n0.1\n-2.5\n", ""},
+		{"--invoke bits bits.wat nan NaN", 0, "2143289344\n9221120237041090560\n", ""},
+		{"--invoke bits bits.wat -nan -nan", 0, "-4194304\n-2251799813685248\n", ""},
+		{"--invoke _initialize reactor.wat", 0, "made", ""},
 		{"--invoke lane lib.wat 0x700000001", 0, "7\n", ""},
 		{"--invoke größe windows.wat", 0, "5\n", ""},
 		{"--preload lib=lib.wat --invoke pages user.wat", 0, "1\n", ""},
@@ -187,6 +195,8 @@ func TestModulesThatCannotRun(t *testing.T) {
 func TestWast(t *testing.T) {
 	expect(t, []expectation{
 		{"wast good.wast good.wast", 0, "4 passed, 0 failed, 0 skipped\n", ""},
+		{"wast good.wast --tier quick good.wast", 0, "4 passed, 0 failed, 0 skipped\n", ""},
+		{"wast good.wast -- good.wast --tier", 1, "4 passed, 1 failed, 0 skipped\n", "wrun: open --tier: ..."},
 		{"wast bad.wast missing.wast good.wast", 1, "3 passed, 2 failed, 0 skipped\n", "bad.wast:2:...missing.wast..."},
 	})
 }
@@ -212,12 +222,25 @@ func TestUsage(t *testing.T) {
 		{"wast", 2, "", "...no FILE..."},
 		{"--nope exit.wat", 2, "", "...nope...wrun help run..."},
 		{"--timeout 5 exit.wat", 2, "", "...with a unit..."},
+		{"--profile --fuel=9 exit.wat", 2, "", "...want a FILE..."},
+		{"compile exit.wat --nope", 2, "", "...nope...wrun help compile..."},
 		{"--fuel 0 exit.wat", 2, "", "...positive..."},
 		{"--max-threads -1 exit.wat", 2, "", "...0 or more..."},
 		{"--dir ::/ exit.wat", 2, "", "...HOST::GUEST..."},
 		{"--preload lib.wat exit.wat", 2, "", "...NAME=FILE..."},
 		{"--listen 8080 exit.wat", 2, "", "...127.0.0.1:8080..."},
 	})
+}
+
+func TestLostOutputIsAFailure(t *testing.T) {
+	enterFixtures(t)
+	r, closed := io.Pipe()
+	r.Close()
+	for _, line := range []string{"help", "help run", "run -h", "version", "validate lib.wat", "inspect lib.wat", "--invoke grow lib.wat 0"} {
+		if status := execute(console{nil, closed, io.Discard}, strings.Fields(line)); status != statusFailure {
+			t.Errorf("wrun %s: status %d", line, status)
+		}
+	}
 }
 
 func TestParseSize(t *testing.T) {

@@ -9,8 +9,10 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/pprof/profile"
 
@@ -45,14 +47,47 @@ func TestCtrlC(t *testing.T) {
 	wantSignal(t, cmd, syscall.SIGINT)
 }
 
-func TestCtrlCSavesTheProfile(t *testing.T) {
-	cmd, output := start(t, "--profile", "out", "spin.wat")
-	testkit.Must(output.Read(make([]byte, 4)))
-	cmd.Process.Signal(os.Interrupt)
-	wantSignal(t, cmd, syscall.SIGINT)
-	if _, err := profile.ParseData(testkit.Must(os.ReadFile("out"))); err != nil {
-		t.Error(err)
+func TestSignalsSaveTheProfile(t *testing.T) {
+	for _, ending := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE} {
+		t.Run(ending.String(), func(t *testing.T) {
+			cmd, output := start(t, "--profile", "out", "yes.wat")
+			testkit.Must(output.Read(make([]byte, 4)))
+			if ending == syscall.SIGPIPE {
+				output.Close()
+			} else {
+				cmd.Process.Signal(ending)
+			}
+			wantSignal(t, cmd, ending)
+			if _, err := profile.ParseData(testkit.Must(os.ReadFile("out"))); err != nil {
+				t.Error(err)
+			}
+		})
 	}
+}
+
+func TestTimeoutCoversStalledOutput(t *testing.T) {
+	enterFixtures(t)
+	_, stalled := io.Pipe()
+	defer stalled.Close()
+	if status := execute(console{nil, stalled, io.Discard}, strings.Fields("--timeout 200ms --invoke grow lib.wat 0")); status != statusTimeout {
+		t.Errorf("stalled results: status %d", status)
+	}
+	r, full, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	defer full.Close()
+	full.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
+	full.Write(make([]byte, 1<<20))
+	full.SetWriteDeadline(time.Time{})
+	if status := execute(console{nil, io.Discard, full}, strings.Fields("--timeout 200ms --stats --trace-wasi yes.wat")); status != statusTimeout {
+		t.Errorf("stalled trace: status %d", status)
+	}
+}
+
+func TestAnEndlessScriptIsRefused(t *testing.T) {
+	expect(t, []expectation{{"wast /dev/zero", 1, "0 passed, 1 failed, 0 skipped\n", "wrun: /dev/zero:1:1: illegal character..."}})
 }
 
 func TestTimeoutCoversLoading(t *testing.T) {

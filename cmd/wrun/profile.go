@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"sync"
@@ -14,6 +17,7 @@ import (
 	"github.com/wrun-project/wrun/internal/engine"
 	"github.com/wrun-project/wrun/internal/vm"
 	"github.com/wrun-project/wrun/wasm"
+	"github.com/wrun-project/wrun/wasm/text"
 )
 
 const samplePeriod = time.Millisecond
@@ -22,6 +26,7 @@ const samplePeriod = time.Millisecond
 type profiler struct {
 	file   *os.File
 	finish func() error // writes the file, once
+	hurry  func()       // keeps finish from waiting for a stalled pipe
 
 	mu        sync.Mutex
 	profile   profile.Profile
@@ -29,12 +34,29 @@ type profiler struct {
 	samples   map[string]*profile.Sample // by the ids of their locations
 }
 
-// newProfiler creates the file before the guest runs, so that a bad path does not cost a whole run.
-func newProfiler(path string) (*profiler, error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return nil, err
+// openProfile comes before the guest runs, so that a bad path does not cost a whole run.
+// What the file holds stays until there is a profile to replace it.
+func openProfile(path string) (*os.File, error) {
+	if holdsModule(path) {
+		return nil, usagef("--profile would overwrite the module %s: name another file", path)
 	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+}
+
+func holdsModule(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // reading a pipe would take its data
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, headSize))
+	return bytes.HasPrefix(head, []byte("\x00asm")) || text.IsText(head)
+}
+
+func newProfiler(ctx context.Context, file *os.File) *profiler {
 	wall := &profile.ValueType{Type: "wall", Unit: "nanoseconds"}
 	p := &profiler{
 		file: file,
@@ -45,8 +67,9 @@ func newProfiler(path string) (*profiler, error) {
 		locations: map[engine.Function]*profile.Location{},
 		samples:   map[string]*profile.Sample{},
 	}
-	p.finish = sync.OnceValue(p.write)
-	return p, nil
+	ctx, p.hurry = context.WithCancel(ctx)
+	p.finish = sync.OnceValue(func() error { return cmp.Or(p.write(ctx), file.Close()) })
+	return p
 }
 
 // attach is a jit.Option.
@@ -94,33 +117,66 @@ func functionName(f engine.Function) string {
 	return cmp.Or(f.Module.FuncName(f.Index), fmt.Sprintf("function %d", f.Index))
 }
 
-// finishOnInterrupt saves the profile before Ctrl-C ends the process in the usual way.
-func (p *profiler) finishOnInterrupt() (stop func()) {
-	interrupts := make(chan os.Signal, 1)
-	if !signal.Ignored(os.Interrupt) {
-		signal.Notify(interrupts, os.Interrupt)
-	}
-	go func() {
-		if _, interrupted := <-interrupts; !interrupted {
-			return
-		}
-		if err := p.finish(); err != nil {
-			printError(os.Stderr, err)
-		}
-		signal.Stop(interrupts)
-		if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(os.Interrupt) != nil {
-			os.Exit(statusFailure) // Windows cannot send it
-		}
-	}()
-	return func() {
-		signal.Stop(interrupts)
-		close(interrupts)
+// finishBeforeDying is finish for when no caller is left to report to.
+func (p *profiler) finishBeforeDying() {
+	if err := p.finish(); err != nil {
+		ended, end := context.WithCancel(context.Background())
+		end()
+		printError(impatient(ended, os.Stderr), err)
 	}
 }
 
-func (p *profiler) write() error {
+// finishOnSignal saves the profile before a signal ends the process in the usual way.
+func (p *profiler) finishOnSignal() (stop func()) {
+	signals, stopped := make(chan os.Signal, 1), make(chan struct{})
+	for _, ending := range endingSignals {
+		if !signal.Ignored(ending) {
+			signal.Notify(signals, ending)
+		}
+	}
+	go func() {
+		received, ok := <-signals
+		if !ok {
+			close(stopped)
+			return
+		}
+		p.hurry()
+		p.finishBeforeDying()
+		signal.Stop(signals)
+		if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(received) != nil {
+			os.Exit(statusFailure) // Windows cannot send it
+		}
+		time.Sleep(patience) // for the signal to arrive; a container's first process is immune
+		os.Exit(statusFailure)
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+		<-stopped
+	}
+}
+
+func (p *profiler) write(ctx context.Context) error {
+	var encoded bytes.Buffer
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.profile.DurationNanos = time.Now().UnixNano() - p.profile.TimeNanos
-	return cmp.Or(p.profile.Write(p.file), p.file.Close())
+	err := p.profile.Write(&encoded)
+	p.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	info, err := p.file.Stat()
+	if err != nil {
+		return err
+	}
+	out := impatient(ctx, p.file)
+	if info.Mode().IsRegular() {
+		if out, err = p.file, p.file.Truncate(0); err != nil {
+			return err
+		}
+	}
+	if _, err := encoded.WriteTo(out); err != nil {
+		return fmt.Errorf("writing the profile: %w", err)
+	}
+	return nil
 }

@@ -55,6 +55,10 @@ func TestProfile(t *testing.T) {
 func TestAModuleTakenForTheProfileSurvives(t *testing.T) {
 	expect(t, []expectation{
 		{"--profile exit.wat argument", 1, "", "wrun: open argument: ..."},
+		{"--profile exit.wat trap.wat", 2, "", "...would overwrite the module exit.wat..."},
+		{"--profile exit.wat exit.wat", 2, "", "...would overwrite..."},
+		{"--profile cut.wasm exit.wat", 2, "", "...would overwrite..."},
+		{"--profile gzip.wasm exit.wat", 42, "", ""},
 		{"exit.wat", 42, "", ""},
 	})
 }

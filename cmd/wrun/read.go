@@ -18,6 +18,8 @@ const (
 	largeFile = 1 << 20
 	// readAhead covers a section's header, and the name of a custom one.
 	readAhead = 4 << 10
+	// headSize is enough to tell what kind of file this is.
+	headSize = 512
 )
 
 // readFile reads a module, except perhaps for its DWARF, which is zeros until readDWARF is
@@ -35,18 +37,22 @@ func readFile(path string) (content []byte, readDWARF func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	// A path may name an endless device or pipe.
+	content, err = readRest(file, head, size)
+	return content, nil, err
+}
+
+// readRest has a limit, since a path may name an endless device or pipe.
+func readRest(file *os.File, head []byte, size int) (content []byte, err error) {
 	buffer := bytes.NewBuffer(slices.Grow(head, size+bytes.MinRead))
 	if _, err = buffer.ReadFrom(io.LimitReader(file, wasm.MaxModuleSize)); buffer.Len() > wasm.MaxModuleSize {
 		err = tooLarge(file)
 	}
-	return buffer.Bytes(), nil, err
+	return buffer.Bytes(), err
 }
 
 // readHead refuses a file by its first bytes or its size, before the rest costs anything.
 // The size is zero unless the file is a regular one.
 func readHead(file *os.File) (head []byte, size int, err error) {
-	const headSize = 512
 	if head, err = io.ReadAll(io.LimitReader(file, headSize)); err != nil {
 		return nil, 0, err
 	}

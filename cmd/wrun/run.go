@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"time"
 
@@ -18,10 +19,12 @@ import (
 // An execution is one "wrun run". It frees nothing, since the process is about to end.
 type execution struct {
 	*runFlags
-	console
+	console  // for wrun's own output
+	guest    console
 	source   *source
 	instance *jit.Instance
 	options  []jit.Option // for every instance
+	profiler *profiler
 	modules  []*jit.Module
 	laps     []lap
 	lapStart time.Time
@@ -42,64 +45,65 @@ func (f *runFlags) run(c console, operands []string) error {
 		ctx, cancel = context.WithTimeout(ctx, f.timeout)
 		defer cancel()
 	}
-	e := &execution{runFlags: f, console: c, lapStart: time.Now()}
-	err := e.execute(ctx, operands[0], operands[1:])
+	own := console{stdout: impatient(ctx, c.stdout), stderr: impatient(ctx, c.stderr)}
+	e := &execution{runFlags: f, console: own, guest: c, lapStart: time.Now()}
+	results, err := e.execute(ctx, operands[0], operands[1:])
+	for i := 0; i < len(results) && err == nil; i++ {
+		_, err = fmt.Fprintln(e.stdout, results[i])
+	}
+	if errors.Is(err, context.DeadlineExceeded) { // in a write of wrun's own
+		err = e.explain(e.source, err)
+	}
 	for _, module := range e.modules {
 		_ = module.SaveCache() // a cache that cannot be written is only slower
 	}
 	if f.stats && e.instance != nil {
-		e.printStats(c.stderr)
+		e.printStats(e.stderr)
 	}
-	return err
+	return reported(report(e.stderr, "run", err))
 }
 
-func (e *execution) execute(ctx context.Context, path string, args []string) (err error) {
+func (e *execution) execute(ctx context.Context, path string, args []string) (results []jit.Value, err error) {
 	if e.source, err = e.load(ctx, path); err != nil {
-		return err
+		return nil, err
 	}
 	e.lap("load")
 	module, err := e.compile(ctx, e.source)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	e.lap("compile")
 	entry, err := e.chooseEntry(module, args)
 	if err != nil {
-		return e.source.locate(err)
+		return nil, e.source.locate(err)
 	}
-	system, err := e.newSystem(entry.commandLine)
+	system, err := e.newSystem(ctx, entry.commandLine)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// Not sooner: "wrun --profile app.wasm input.txt" must fail without emptying app.wasm.
 	if e.profile != "" {
-		profiler, problem := newProfiler(e.profile)
+		file, problem := beforeTimeout(ctx, e, e.profile, func() (*os.File, error) { return openProfile(e.profile) })
 		if problem != nil {
-			return problem
+			return nil, problem
 		}
-		e.options = append(e.options, profiler.attach)
-		defer profiler.finishOnInterrupt()()
-		defer func() { err = cmp.Or(profiler.finish(), err) }()
+		e.profiler = newProfiler(ctx, file)
+		e.options = append(e.options, e.profiler.attach)
+		defer e.profiler.finishOnSignal()()
+		defer func() { err = cmp.Or(e.profiler.finish(), err) }()
 	}
 	imports, err := e.instantiatePreloads(ctx, system)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if e.instance, err = e.instantiate(ctx, system, module, imports); err != nil {
-		return e.explain(e.source, err)
+		return nil, e.explain(e.source, err)
 	}
 	e.lap("instantiate")
-	results, err := system.Call(ctx, e.instance, entry.name, entry.args...)
+	if !entry.initializer {
+		results, err = system.Call(ctx, e.instance, entry.name, entry.args...)
+	}
 	e.lap("run")
-	if err != nil {
-		return e.explain(e.source, err)
-	}
-	for _, result := range results {
-		if _, err := fmt.Fprintln(e.stdout, result); err != nil {
-			return err
-		}
-	}
-	return nil
+	return results, e.explain(e.source, err)
 }
 
 // beforeTimeout abandons work on a file that is too slow, since wrun is then about to end.
@@ -146,12 +150,20 @@ func (e *execution) compileOptions() []jit.CompileOption {
 	return options
 }
 
-func (e *execution) newSystem(commandLine []string) (*wasi.System, error) {
+func (e *execution) newSystem(ctx context.Context, commandLine []string) (*wasi.System, error) {
 	config := e.config
 	config.Args = commandLine
-	config.Stdin, config.Stdout, config.Stderr = e.stdin, e.stdout, e.stderr
+	config.Stdin, config.Stdout, config.Stderr = e.guest.stdin, e.guest.stdout, e.guest.stderr
+	if e.profile != "" {
+		for _, stream := range []*io.Writer{&config.Stdout, &config.Stderr} {
+			var err error
+			if *stream, err = beforeSIGPIPE(ctx, *stream, func() { e.profiler.finishBeforeDying() }); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if e.trace {
-		config.Trace = e.stderr
+		config.Trace = config.Stderr
 	}
 	for _, address := range e.addresses {
 		listener, port, err := listen(address)

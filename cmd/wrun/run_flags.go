@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"net/netip"
 	"os"
 	"slices"
@@ -58,7 +59,7 @@ func setupRun(flags *flag.FlagSet) action {
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the code cache")
 	flags.BoolVar(&f.trace, "trace-wasi", false, "print each WASI call to standard error")
 	flags.BoolVar(&f.stats, "stats", false, "print times and memory use to standard error")
-	flags.StringVar(&f.profile, "profile", "", "write a pprof profile of the guest to `FILE`")
+	flags.Func("profile", "write a pprof profile of the guest to `FILE`", f.setProfile)
 	flags.BoolVar(&f.perfMap, "perf-map", false, "name the guest's functions for Linux's perf, in /tmp/perf-PID.map")
 	return f.run
 }
@@ -95,6 +96,15 @@ func (f *runFlags) setInvoke(name string) error {
 	return nil
 }
 
+// setProfile catches a forgotten FILE, which would swallow the next flag: perhaps a limit.
+func (f *runFlags) setProfile(path string) error {
+	if strings.HasPrefix(path, "-") {
+		return fmt.Errorf("want a FILE; for one with this name, write ./%s", path)
+	}
+	f.profile = path
+	return nil
+}
+
 func (f *runFlags) setTimeout(value string) (err error) {
 	if f.timeout, err = time.ParseDuration(value); err != nil || f.timeout <= 0 {
 		return errors.New("want a positive duration with a unit, such as 500ms, 1.5s or 2m")
@@ -106,6 +116,7 @@ func (f *runFlags) setFuel(value string) (err error) {
 	if f.config.Limits.Fuel, err = strconv.ParseUint(value, 10, 64); err != nil || f.config.Limits.Fuel == 0 {
 		return errors.New("want a positive whole number")
 	}
+	f.config.Limits.Fuel = min(f.config.Limits.Fuel, math.MaxInt64) // all that an instance holds; --stats counts from it
 	return nil
 }
 

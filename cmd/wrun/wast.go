@@ -4,10 +4,13 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/wrun-project/wrun/jit"
 	"github.com/wrun-project/wrun/spectests"
 	"github.com/wrun-project/wrun/wasm"
+	"github.com/wrun-project/wrun/wasm/text"
 )
 
 func setupScripts(flags *flag.FlagSet) action {
@@ -24,7 +27,7 @@ func runScripts(c console, paths []string, options []jit.CompileOption) error {
 	runner := spectests.Runner{Output: c.stdout, CompileOptions: options}
 	var total spectests.Report
 	for _, path := range paths {
-		report, err := runner.RunFile(context.Background(), path)
+		report, err := runScript(runner, path)
 		for _, failure := range report.Failures {
 			fmt.Fprintln(c.stderr, wasm.Printable(failure.String()))
 		}
@@ -38,4 +41,21 @@ func runScripts(c console, paths []string, options []jit.CompileOption) error {
 		return err
 	}
 	return errReported
+}
+
+// runScript reads no further than the start of a file that is not text, which may be an endless device.
+func runScript(runner spectests.Runner, path string) (spectests.Report, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return spectests.Report{}, err
+	}
+	defer file.Close()
+	script, err := io.ReadAll(io.LimitReader(file, headSize))
+	if err == nil && text.IsText(script) {
+		script, err = readRest(file, script, 0)
+	}
+	if err != nil {
+		return spectests.Report{}, err
+	}
+	return runner.Run(context.Background(), path, script)
 }
