@@ -52,7 +52,12 @@ const (
 )
 
 // String returns the specification's words for the trap.
-func (k TrapKind) String() string { return abi.Trap(k).String() }
+func (k TrapKind) String() string {
+	if k > TrapOutOfFuel {
+		return fmt.Sprintf("TrapKind(%d)", k)
+	}
+	return abi.Trap(k).String()
+}
 
 // Trap reports that guest code did something that Wasm forbids, or ran out of
 // stack or fuel. The instance remains usable.
@@ -161,6 +166,9 @@ func publicFrames(frames []engine.SourceFrame) []Frame {
 // internalError lets the runtime recognize an exception that a host function throws.
 func internalError(err error) error {
 	if e, ok := errors.AsType[*Exception](err); ok {
+		if e == nil {
+			return errors.New("a host function returned a nil *jit.Exception as its error")
+		}
 		return &vm.Exception{Tag: e.Tag.vm(), Values: convertValues[vm.Value](e.Values)}
 	}
 	return err

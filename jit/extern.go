@@ -73,5 +73,6 @@ func (t *Tag) extern() vm.Extern { return present(t.vm()) }
 // NewTag makes a tag whose exceptions carry values of these types.
 func NewTag(payload ...wasm.ValType) *Tag { return (*Tag)(vm.NewTag(payload)) }
 
-// Payload returns the types of the values that the tag's exceptions carry.
+// Payload returns the types of the values that the tag's exceptions carry. They must
+// not be modified.
 func (t *Tag) Payload() []wasm.ValType { return t.vm().ExternType().Func.Params }

@@ -55,7 +55,7 @@ func (m *Module) Link(imports Imports) (*Linked, error) {
 func (m *Module) Instantiate(ctx context.Context, imports Imports, options ...Option) (*Instance, error) {
 	linked, err := m.Link(imports)
 	if err != nil {
-		return nil, err
+		return nil, configure(options).Abandon(err)
 	}
 	return linked.Instantiate(ctx, options...)
 }

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 
 	"github.com/wrun-project/wrun/internal/vm"
@@ -50,7 +51,7 @@ func (m *Memory) Grow(pages uint64) (uint64, error) {
 // ReadAt implements [io.ReaderAt].
 func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
 	if offset < 0 {
-		return 0, ErrOutOfBounds
+		return 0, fmt.Errorf("%w: the offset %d is negative", ErrOutOfBounds, offset)
 	}
 	size := m.Size()
 	start := min(uint64(offset), size)

@@ -85,7 +85,7 @@ func (m *Module) SaveCache() error { return m.vm().SaveCache() }
 func (m *Module) Name() string { return m.vm().Wasm().Name() }
 
 // ExternType describes an import or an export. Kind says which other field is set;
-// a tag's payload is in Func.Params.
+// a tag's payload is in Func.Params. Its slices must not be modified.
 type ExternType struct {
 	Kind   wasm.ExternKind
 	Func   wasm.FuncType

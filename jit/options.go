@@ -5,8 +5,9 @@ import "github.com/wrun-project/wrun/internal/vm"
 // Limits bounds what one instance may use. A zero field means its default. Growth
 // past a limit fails as Wasm specifies; anything else gives a *[LimitError].
 type Limits struct {
-	// Memory bounds the bytes of linear memories, tables and collected heap
-	// together. The default is 8 GiB.
+	// Memory bounds the bytes of linear memories, tables, passive element segments
+	// and collected heap together. What is imported counts against its maker. The
+	// default is 8 GiB.
 	Memory uint64
 	// Heap bounds the bytes of the collected heap, of which half can be live. The
 	// default is 2 GiB.

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/wrun-project/wrun/internal/vm"
 )
@@ -40,7 +41,7 @@ type Pool struct {
 
 // NewPool returns a pool of at most size instances, and at least one. Each gets the options.
 func NewPool(snapshot *Snapshot, size int, options ...Option) *Pool {
-	return &Pool{snapshot, WithOptions(options...), make(chan struct{}, max(size, 1))}
+	return &Pool{snapshot, WithOptions(slices.Clone(options)...), make(chan struct{}, max(size, 1))}
 }
 
 // Get waits for room in the pool and returns an instance that nobody has used. The
@@ -50,6 +51,6 @@ func (p *Pool) Get(ctx context.Context, options ...Option) (*Instance, error) {
 	case p.seats <- struct{}{}:
 		return p.snapshot.Instantiate(ctx, p.options, WithOptions(options...), WithCleanup(func() { <-p.seats }))
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, configure([]Option{p.options, WithOptions(options...)}).Abandon(ctx.Err())
 	}
 }

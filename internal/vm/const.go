@@ -15,12 +15,13 @@ import (
 func (s *store) evaluate(ctx context.Context, i *Instance, expr wasm.ConstExpr) (operand, error) {
 	defer s.dropOperands()
 	var in wasm.Instr
+	stop := until(ctx)
 	for r := wasm.NewReader(expr); r.Next(&in) && in.Op != wasm.End; {
 		// A few bytes can fill a large array or table, and a module can do so endlessly.
-		if err := ctx.Err(); err != nil {
-			return operand{}, stopped(err)
+		if err := stop(); err != nil {
+			return operand{}, err
 		}
-		result, err := s.step(i, &in)
+		result, err := s.step(stop, i, &in)
 		if err != nil {
 			return operand{}, err
 		}
@@ -37,7 +38,7 @@ func (s *store) pop(count int) []operand {
 	return popped
 }
 
-func (s *store) step(i *Instance, in *wasm.Instr) (operand, error) {
+func (s *store) step(stop stopper, i *Instance, in *wasm.Instr) (operand, error) {
 	switch in.Op {
 	case wasm.I32Const, wasm.I64Const, wasm.F32Const, wasm.F64Const:
 		return operand{low: in.Value}, nil
@@ -56,7 +57,7 @@ func (s *store) step(i *Instance, in *wasm.Instr) (operand, error) {
 	case wasm.StructNew, wasm.StructNewDefault:
 		return s.constantStruct(i, in)
 	case wasm.ArrayNew, wasm.ArrayNewDefault, wasm.ArrayNewFixed:
-		return s.constantArray(i, in)
+		return s.constantArray(stop, i, in)
 	}
 	args := s.pop(2)
 	return operand{low: arithmetic(in.Op, args[0].low, args[1].low)}, nil
@@ -94,7 +95,7 @@ func (s *store) constantStruct(i *Instance, in *wasm.Instr) (operand, error) {
 	return operand{low: object, collected: true}, nil
 }
 
-func (s *store) constantArray(i *Instance, in *wasm.Instr) (operand, error) {
+func (s *store) constantArray(stop stopper, i *Instance, in *wasm.Instr) (operand, error) {
 	length := in.Index2
 	if in.Op != wasm.ArrayNewFixed {
 		length = uint32(s.pop(1)[0].low)
@@ -107,18 +108,18 @@ func (s *store) constantArray(i *Instance, in *wasm.Instr) (operand, error) {
 	bytes := arrayContents[byte](array, size)
 	switch in.Op {
 	case wasm.ArrayNewDefault:
-		clear(bytes)
+		err = inSteps(stop, uint64(len(bytes)), func(offset, size uint64) { clear(bytes[offset:][:size]) })
 	case wasm.ArrayNewFixed:
 		for n, value := range s.pop(int(length)) {
 			value.put(bytes[uint64(n)*size:][:size])
 		}
 	case wasm.ArrayNew:
 		s.pop(1)[0].put(bytes[:min(size, uint64(len(bytes)))])
-		for done := int(size); done < len(bytes); done *= 2 {
-			copy(bytes[done:], bytes[:done])
+		for done := int(size); done < len(bytes) && err == nil; err = stop() {
+			done += copy(bytes[done:], bytes[:min(done, stepSize)])
 		}
 	}
-	return operand{low: array, collected: true}, nil
+	return operand{low: array, collected: true}, err
 }
 
 // put writes as many of the operand's low bytes as fill a field.

@@ -4,8 +4,10 @@
 // Start at instantiate.go, which builds an [Instance], and call.go, which runs it.
 //
 //	store.go              the group that linked instances form: its lock, and what it frees when
+//	reach.go              the search for closed members that no reference leads to
 //	reservation.go        how a goroutine that keeps calling takes that lock cheaply
 //	serve.go, request.go  what happens when guest code leaves
+//	steps.go              long fills and copies, in pieces between which they can be stopped
 //	tiers.go              the requests for code, and the FuncRefs that follow it
 //	data.go               active data, and the image that spares instances the copying of it
 //	exception.go, wait.go throwing; atomic wait and notify

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/wrun-project/wrun/internal/abi"
 	"github.com/wrun-project/wrun/wasm"
@@ -21,10 +22,12 @@ func (s *store) initialize(ctx context.Context, i *Instance, only bool) error {
 	for n := range w.Tables {
 		if init := w.Tables[n].Init; init != nil {
 			value, err := s.evaluate(ctx, i, init)
+			if err == nil {
+				err = fill(until(ctx), i.tables[n].elements, value.low)
+			}
 			if err != nil {
 				return err
 			}
-			fill(i.tables[n].elements, value.low)
 		}
 	}
 	if err := s.keepElements(ctx, i); err != nil {
@@ -41,6 +44,9 @@ func (s *store) keepElements(ctx context.Context, i *Instance) error {
 		e := &i.module.wasm.Elements[n]
 		if e.Mode != wasm.Passive {
 			continue
+		}
+		if err := i.budget.charge(8 * uint64(e.Len())); err != nil {
+			return err
 		}
 		if i.segments == nil {
 			i.segments = map[uint32][]uint64{}
@@ -98,7 +104,11 @@ func (i *Instance) start(ctx context.Context) error {
 		}
 	}
 	if e, ok := i.module.Export("_initialize"); ok && e.Kind == wasm.ExternFunc {
-		_, err := i.function(e.Index).Call(ctx, nil)
+		f := i.function(e.Index)
+		if t := f.typeID.Def().FuncType; len(t.Params) > 0 {
+			return fmt.Errorf("export %q is %s, but must have no parameters", e.Name, t)
+		}
+		_, err := f.Call(ctx, nil)
 		return err
 	}
 	return nil

@@ -34,7 +34,8 @@ type Instance struct {
 	cleanups    []func()
 	sampling    *sampling
 	importers   int  // how many imports of live instances refer to this one
-	closing     bool // closed, as the sweep under way sees it
+	handedOn    bool // an importer that is gone may have passed its references to others
+	closing     bool // closed, as the latest sweep saw it
 	freed       bool
 }
 

@@ -45,7 +45,7 @@ func (l *Linked) instantiate(ctx context.Context, config Config, from *Snapshot)
 	i.budget.Limits = config.Limits.withDefaults()
 	s, nested, err := i.enroll(ctx, from)
 	if err != nil {
-		return nil, abandon(config, err)
+		return nil, config.Abandon(err)
 	}
 	i.cleanups = config.Cleanups
 	if config.Sampler != nil {
@@ -64,7 +64,7 @@ func (l *Linked) instantiate(ctx context.Context, config Config, from *Snapshot)
 		}
 		s.unlock(nested)
 	}()
-	if err := i.bind(from); err != nil {
+	if err := i.bind(ctx, from); err != nil {
 		return nil, err
 	}
 	if from != nil {
@@ -79,9 +79,9 @@ func (l *Linked) instantiate(ctx context.Context, config Config, from *Snapshot)
 	return i, nil
 }
 
-// abandon runs the cleanups of an instance that never came to be.
-func abandon(config Config, err error) error {
-	for _, cleanup := range config.Cleanups {
+// Abandon runs the cleanups of an instance that never came to be, and returns err.
+func (c Config) Abandon(err error) error {
+	for _, cleanup := range c.Cleanups {
 		cleanup()
 	}
 	return err
@@ -160,7 +160,7 @@ func (i *Instance) acquire(from *Snapshot) (err error) {
 }
 
 // bind fills in the context, except for the globals that the module defines.
-func (i *Instance) bind(from *Snapshot) error {
+func (i *Instance) bind(ctx context.Context, from *Snapshot) error {
 	m, fields := i.module, i.fields()
 	native.BindStubs(fields, m.code.Options.Compiler.BaselineCPU)
 	if len(m.typeIDs) > 0 {
@@ -183,7 +183,7 @@ func (i *Instance) bind(from *Snapshot) error {
 		}
 		*i.cell(uint32(n)) = value
 	}
-	return i.bindTables(from)
+	return i.bindTables(ctx, from)
 }
 
 func (i *Instance) bindFuncs() {
@@ -222,7 +222,7 @@ func (i *Instance) bindTags(from *Snapshot) {
 	}
 }
 
-func (i *Instance) bindTables(from *Snapshot) (err error) {
+func (i *Instance) bindTables(ctx context.Context, from *Snapshot) (err error) {
 	m := i.module
 	for n := range uint32(len(i.tables)) {
 		length := m.wasm.Tables[n].Min
@@ -234,6 +234,8 @@ func (i *Instance) bindTables(from *Snapshot) (err error) {
 		case m.layout.ConstantTables[n] != nil:
 			*i.word(m.layout.Tables[n]) = m.code.ConstantTable(n)
 			continue
+		case n > 0 && ctx.Err() != nil: // Go may have had to clear the last one
+			return stopped(ctx.Err())
 		default:
 			if from != nil {
 				length = uint64(len(from.tables[n]))

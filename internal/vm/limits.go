@@ -36,7 +36,7 @@ func (l Limits) withDefaults() Limits {
 // budget counts the bytes that an instance, or a host's memory or table, has taken.
 type budget struct {
 	Limits
-	used     atomic.Uint64 // by memories and tables
+	used     atomic.Uint64 // by memories, tables and passive element segments
 	heap     atomic.Uint64
 	elements atomic.Uint64 // in all tables
 }

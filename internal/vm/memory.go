@@ -146,8 +146,8 @@ func (m *Memory) Bytes() []byte {
 
 // Access lends a range to a function, during which the memory stays mapped.
 func (m *Memory) Access(offset, length uint64, use func([]byte)) error {
-	if !inBounds(offset, length, m.Size()) {
-		return ErrOutOfBounds
+	if size := m.Size(); !inBounds(offset, length, size) {
+		return fmt.Errorf("%w: %d bytes at %#x in a memory of %d bytes", ErrOutOfBounds, length, offset, size)
 	}
 	if m == nil {
 		return nil

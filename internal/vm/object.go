@@ -78,10 +78,13 @@ func (s *store) account(b *budget, err error) error {
 	if err == nil {
 		return nil
 	}
-	if errors.Is(err, heap.ErrFull) {
-		return &LimitError{"heap bytes", b.heapLimit()}
+	switch {
+	case !errors.Is(err, heap.ErrFull):
+		return asLimit(err)
+	case b.heapLimit() < b.Heap:
+		return &LimitError{"memory bytes", b.Memory}
 	}
-	return asLimit(err)
+	return &LimitError{"heap bytes", b.Heap}
 }
 
 // newObject returns an object that has only its header yet.

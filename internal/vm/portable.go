@@ -28,30 +28,6 @@ func maxKeptThreads() int {
 	return 16
 }
 
-// inSteps works through a length in pieces, between which the call can be stopped.
-func (s *store) inSteps(length uint64, step func(offset, size uint64)) (err error) {
-	const stepSize = 1 << 20
-	for done := uint64(0); done < length && err == nil; done += stepSize {
-		step(done, min(stepSize, length-done))
-		err = s.check()
-	}
-	return err
-}
-
-func (s *store) longMove(_ *Instance, w *Words) error {
-	to, from, length := w[0], w[1], w[2]
-	return s.inSteps(length, func(offset, size uint64) {
-		if to > from { // from the top down, in case they overlap
-			offset = length - offset - size
-		}
-		copy(native.Slice[byte](to+offset, size), native.Slice[byte](from+offset, size))
-	})
-}
-
-func (s *store) longFill(_ *Instance, w *Words) error {
-	return s.inSteps(w[2], func(offset, size uint64) { native.Fill(native.Slice[byte](w[0]+offset, size), byte(w[1])) })
-}
-
 // Where address space is short, a memory that can move has this much to spare at first,
 // and a shared one, which cannot, has at most this much.
 const movingRoom, sharedRoom = 256 << 10, 256 << 20

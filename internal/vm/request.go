@@ -48,15 +48,6 @@ func growResult(old uint64, err error, is64 bool) uint64 {
 	return math.MaxUint32
 }
 
-// copyRange copies between ranges if both are in bounds, and otherwise traps.
-func copyRange[T byte | uint64](s *store, trap abi.Trap, to []T, toOffset uint64, from []T, fromOffset, length uint64) error {
-	if !inBounds(toOffset, length, uint64(len(to))) || !inBounds(fromOffset, length, uint64(len(from))) {
-		return s.trap(trap)
-	}
-	copy(to[toOffset:], from[fromOffset:][:length])
-	return nil
-}
-
 func (s *store) memoryGrow(i *Instance, w *Words) error {
 	m := i.memories[w[0]]
 	old, err := m.grow(w[1], !m.typ.Shared)
@@ -78,7 +69,10 @@ func (s *store) dataDrop(i *Instance, w *Words) error {
 
 func (s *store) tableGrow(i *Instance, w *Words) error {
 	t := i.tables[w[0]]
-	old, err := t.grow(w[2], w[1])
+	old, err := t.grow(s.check, w[2], w[1])
+	if _, refused := err.(*LimitError); err != nil && !refused {
+		return err
+	}
 	w[0] = growResult(old, err, t.typ.Is64)
 	return nil
 }
@@ -88,8 +82,7 @@ func (s *store) tableFill(i *Instance, w *Words) error {
 	if !inBounds(w[1], w[3], uint64(len(elements))) {
 		return s.trap(abi.TrapTableBounds)
 	}
-	fill(elements[w[1]:][:w[3]], w[2])
-	return nil
+	return fill(s.check, elements[w[1]:][:w[3]], w[2])
 }
 
 func (s *store) tableCopy(i *Instance, w *Words) error {
@@ -101,6 +94,7 @@ func (s *store) tableInit(i *Instance, w *Words) error {
 }
 
 func (s *store) elemDrop(i *Instance, w *Words) error {
+	i.budget.refund(8 * uint64(len(i.segments[uint32(w[0])])))
 	delete(i.segments, uint32(w[0]))
 	return nil
 }
@@ -116,11 +110,11 @@ func (s *store) arrayNewData(i *Instance, w *Words) error {
 		return s.trap(abi.TrapMemoryBounds)
 	}
 	array, err := s.newArray(i, uint32(w[0]), uint32(w[3]))
-	if err == nil {
-		copy(arrayContents[byte](array, size), data[w[2]:])
-		w[0] = array
+	if err != nil {
+		return err
 	}
-	return err
+	w[0] = array
+	return move(s.check, arrayContents[byte](array, size), data[w[2]:][:w[3]*size])
 }
 
 func (s *store) arrayNewElem(i *Instance, w *Words) error {
@@ -129,11 +123,11 @@ func (s *store) arrayNewElem(i *Instance, w *Words) error {
 		return s.trap(abi.TrapTableBounds)
 	}
 	array, err := s.newArray(i, uint32(w[0]), uint32(w[3]))
-	if err == nil {
-		copy(arrayContents[uint64](array, 1), segment[w[2]:])
-		w[0] = array
+	if err != nil {
+		return err
 	}
-	return err
+	w[0] = array
+	return move(s.check, arrayContents[uint64](array, 1), segment[w[2]:][:w[3]])
 }
 
 func (s *store) checkArrayRange(array abi.Address, offset, length uint64) error {

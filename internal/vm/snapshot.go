@@ -103,7 +103,7 @@ func (p *Snapshot) captureMemories(i *Instance) error {
 		if len(contents) > 0 {
 			image, err := native.NewImage(contents)
 			if err != nil {
-				return fmt.Errorf("cannot copy a memory: %w", err)
+				return fmt.Errorf("cannot copy a memory: %w", asLimit(err))
 			}
 			captured.image, captured.resource = image, newResource(image.Free)
 			used.resources = append(used.resources, captured.resource)
@@ -127,7 +127,7 @@ func (p *Snapshot) Close() { p.holdings.close() }
 // Instantiate makes a copy.
 func (p *Snapshot) Instantiate(ctx context.Context, config Config) (*Instance, error) {
 	if !p.resource.acquire() {
-		return nil, abandon(config, fmt.Errorf("the snapshot is %w", ErrClosed))
+		return nil, config.Abandon(fmt.Errorf("the snapshot is %w", ErrClosed))
 	}
 	defer p.resource.release()
 	return p.linked.instantiate(ctx, config, p)
@@ -135,6 +135,11 @@ func (p *Snapshot) Instantiate(ctx context.Context, config Config) (*Instance, e
 
 func (p *Snapshot) restore(s *store, i *Instance) (err error) {
 	w := i.module.wasm
+	for _, segment := range p.segments {
+		if err := i.budget.charge(8 * uint64(len(segment))); err != nil {
+			return err
+		}
+	}
 	funcShift, objectShift := i.context-p.context, uint64(0)
 	if p.heap != nil {
 		objectShift, err = s.objects().Restore(p.heap, funcShift, i.budget.heapLimit())

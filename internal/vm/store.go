@@ -52,7 +52,8 @@ type store struct {
 	// departed keeps the types of instances that are gone, while the heap may have their objects.
 	departed map[*wasm.Module]bool
 	// exposed is set once references have passed through Go, and so may be anywhere.
-	exposed bool
+	exposed     bool
+	searchFunds searchFunds
 
 	heap     *heap.Heap
 	free     abi.Heap
@@ -141,41 +142,66 @@ func (s *store) requestSweep() {
 // sweep frees the closed instances that nothing can reach, and returns the cleanups
 // that are due. No call is running.
 func (s *store) sweep() (cleanups []func()) {
-	open := len(s.hostTables)+len(s.hostGlobals) > 0
+	open, closings := len(s.hostTables)+len(s.hostGlobals) > 0, uint64(0)
 	for _, i := range s.instances {
-		i.closing = i.closed.Load()
-		if i.closing {
-			cleanups = append(cleanups, i.cleanups...)
-			i.cleanups = nil
-		} else {
+		if !i.closed.Load() {
 			open = true
+		} else if !i.closing {
+			cleanups = append(cleanups, i.cleanups...)
+			i.closing, i.cleanups = true, nil
+			closings++
 		}
+	}
+	if !open && s.heap != nil {
+		s.heap.Free()
+		s.heap = nil
 	}
 	// Importers mostly come after their providers, so one pass usually frees a chain.
 	for freed := true; freed; {
 		freed = false
 		for n := len(s.instances) - 1; n >= 0; n-- {
-			if i := s.instances[n]; !open || i.closing && i.importers == 0 && !i.module.importsAnyRefs && !s.exposed {
-				if open && s.heap != nil {
-					s.keepTypes(i.module.wasm)
-				}
-				s.remove(n)
-				i.free()
+			if i := s.instances[n]; !open || i.closing && i.importers == 0 && !i.module.importsAnyRefs && !i.handedOn && !s.exposed {
+				s.dismiss(n)
 				freed = true
 			}
 		}
 	}
-	if !open || s.threadTooLarge {
-		s.detachThread()
+	if closings > 0 && slices.ContainsFunc(s.instances, func(i *Instance) bool { return i.closing }) {
+		s.freeUnreachable(closings)
 	}
+	s.dropLimits()
 	if !open {
-		if s.heap != nil {
-			s.heap.Free()
-		}
-		s.heap, s.thrownTags, s.departed, s.exposed = nil, nil, nil, false
-		s.stack, s.fuel = native.MaxStack, math.MaxInt64
+		s.thrownTags, s.departed, s.exposed, s.searchFunds = nil, nil, false, searchFunds{}
 	}
 	return cleanups
+}
+
+// dismiss frees the n-th instance, and moves the last to its place.
+func (s *store) dismiss(n int) {
+	i, last := s.instances[n], len(s.instances)-1
+	if s.heap != nil {
+		s.keepTypes(i.module.wasm)
+	}
+	s.instances[n] = s.instances[last]
+	s.instances[n].fields().Instance = uint64(n)
+	s.instances = slices.Delete(s.instances, last, last+1)
+	i.free()
+}
+
+// dropLimits lifts the limits that closed instances brought to the group.
+func (s *store) dropLimits() {
+	stack, inUse := uint64(native.MaxStack), false
+	for _, i := range s.instances {
+		if !i.closing {
+			stack, inUse = min(stack, i.budget.Stack), true
+		}
+	}
+	if !inUse || stack != s.stack || s.threadTooLarge {
+		s.detachThread()
+	}
+	if s.stack = stack; !inUse {
+		s.fuel = math.MaxInt64
+	}
 }
 
 func (s *store) keepTypes(m *wasm.Module) {
@@ -190,7 +216,7 @@ func (s *store) add(i *Instance) {
 	context.Instance, context.Heap = uint64(len(s.instances)), native.AddressOf(&s.free)
 	s.instances, s.interpreted = append(s.instances, i), i.module.code.Interpreted()
 	s.stress = s.stress || i.module.code.Options.GCStress
-	if i.budget.Stack < s.stack {
+	if i.budget.Stack < s.stack && !i.closing {
 		s.stack = i.budget.Stack
 		if s.callee == nil {
 			s.detachThread()
@@ -199,13 +225,6 @@ func (s *store) add(i *Instance) {
 			s.sweepDue.Store(true)
 		}
 	}
-}
-
-func (s *store) remove(n int) {
-	last := len(s.instances) - 1
-	s.instances[n] = s.instances[last]
-	s.instances[n].fields().Instance = uint64(n)
-	s.instances = slices.Delete(s.instances, last, last+1)
 }
 
 // instanceAt returns the instance that a context pointer belongs to.

@@ -23,7 +23,7 @@ type Table struct {
 
 func newTable(t wasm.TableType, length uint64, home provider, b *budget) (*Table, error) {
 	table := &Table{typ: t, home: home, budget: b}
-	_, err := table.grow(length, 0)
+	_, err := table.grow(never, length, 0)
 	return table, err
 }
 
@@ -39,9 +39,8 @@ func NewTable(t wasm.TableType, init Value) (*Table, error) {
 		return nil, err
 	}
 	err = home.withOperand(init, t.Elem, table.budget, func(s *store, o operand) error {
-		fill(table.elements, o.low)
 		s.hostTables = append(s.hostTables, table)
-		return nil
+		return fill(never, table.elements, o.low)
 	})
 	if err != nil {
 		return nil, err
@@ -66,7 +65,7 @@ func (t *Table) Get(index uint64) (Value, error) {
 	}
 	defer s.unlock(nested)
 	if index >= uint64(len(t.elements)) {
-		return Value{}, ErrOutOfBounds
+		return Value{}, t.outOfBounds(index)
 	}
 	return s.loadValue(t.elements[index:], t.typ.Elem), nil
 }
@@ -75,23 +74,27 @@ func (t *Table) Get(index uint64) (Value, error) {
 func (t *Table) Set(index uint64, v Value) error {
 	return t.home.withOperand(v, t.typ.Elem, t.budget, func(_ *store, o operand) error {
 		if index >= uint64(len(t.elements)) {
-			return ErrOutOfBounds
+			return t.outOfBounds(index)
 		}
 		t.elements[index] = o.low
 		return nil
 	})
 }
 
+func (t *Table) outOfBounds(index uint64) error {
+	return fmt.Errorf("%w: element %d of a table of %d", ErrOutOfBounds, index, len(t.elements))
+}
+
 // Grow appends elements for the host.
 func (t *Table) Grow(count uint64, init Value) (old uint64, err error) {
 	err = t.home.withOperand(init, t.typ.Elem, t.budget, func(_ *store, o operand) (err error) {
-		old, err = t.grow(count, o.low)
+		old, err = t.grow(never, count, o.low)
 		return err
 	})
 	return old, err
 }
 
-func (t *Table) grow(count, init uint64) (old uint64, err error) {
+func (t *Table) grow(stop stopper, count, init uint64) (old uint64, err error) {
 	old = uint64(len(t.elements))
 	limit := min(t.budget.TableElements, math.MaxUint32)
 	if t.typ.HasMax {
@@ -107,13 +110,18 @@ func (t *Table) grow(count, init uint64) (old uint64, err error) {
 		t.budget.refund(8 * count)
 		return 0, asLimit(err)
 	}
-	t.elements = t.elements[:old+count]
 	if init != 0 {
-		fill(t.elements[old:], init)
+		err = fill(stop, t.elements[old:old+count], init)
 	}
+	if err != nil {
+		t.budget.refund(8 * count)
+		// The spare room is no longer null, so the next growth must make more.
+		t.elements, count = t.elements[:old:old], 0
+	}
+	t.elements = t.elements[:old+count]
 	t.descriptor = abi.Table{Elements: native.SliceAddress(t.elements), Length: old + count}
 	t.length.Store(old + count)
-	return old, nil
+	return old, err
 }
 
 // makeRoom keeps large tables from exhausting a process whose memory is limited.
@@ -139,14 +147,10 @@ func (t *Table) visitRefs(visit func(*uint64)) {
 	}
 }
 
-func fill(words []uint64, value uint64) {
-	for n := range words {
-		words[n] = value
-	}
-}
-
 func visitWords(words []uint64, visit func(*uint64)) {
-	for n := range words {
-		visit(&words[n])
+	for n, word := range words {
+		if heap.IsObject(word) {
+			visit(&words[n])
+		}
 	}
 }

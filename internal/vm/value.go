@@ -29,7 +29,12 @@ const (
 
 var kindNames = [...]string{"null", "i32", "i64", "f32", "f64", "v128", "i31", "func", "host", "struct", "array", "exception"}
 
-func (k Kind) String() string { return kindNames[k] }
+func (k Kind) String() string {
+	if int(k) >= len(kindNames) {
+		return fmt.Sprintf("Kind(%d)", k)
+	}
+	return kindNames[k]
+}
 
 // numberKind returns the kind of a number or vector type, and otherwise KindNull.
 func numberKind(t wasm.ValType) Kind {
