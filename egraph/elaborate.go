@@ -230,6 +230,7 @@ func (e *elaborator) overtake(v, by ssa.Value, at position) {
 	if s := &e.spots[v]; s.at > at && e.g.typeOf(v).InVectorRegister() && e.inScope(s.at) {
 		e.overtaken = append(e.overtaken, overtaking{s.value, by})
 		e.use(by, s.at)
+		e.placed[by].spread = true // if it sank, it would follow users that were made before it
 	}
 }
 

@@ -1,13 +1,13 @@
 package jit_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -19,21 +19,32 @@ import (
 // wait for reuse follow the peak of the load, so they are counted apart from mappings.
 type footprint struct{ residentKiB, codeKiB, reservedKiB, pooled, mappings, descriptors, threads int }
 
+var detectsRaces = sync.OnceValue(func() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+})
+
 func measureFootprint(t *testing.T) (f footprint) {
 	runtime.GC()
 	debug.FreeOSMemory()
-	_, resident, _ := bytes.Cut(must(os.ReadFile("/proc/self/status")), []byte("VmRSS:"))
-	if _, err := fmt.Sscan(string(resident), &f.residentKiB); err != nil {
-		t.Fatal(err)
-	}
 	reserved, pooled := native.Usage()
 	f.reservedKiB, f.pooled = int(reserved>>10), len(pooled)
-	for line := range strings.Lines(string(must(os.ReadFile("/proc/self/maps")))) {
+	var isPooled bool
+	for line := range strings.Lines(string(must(os.ReadFile("/proc/self/smaps")))) {
 		var mapping native.Range
-		must(fmt.Sscanf(line, "%x-%x", &mapping.Start, &mapping.End))
-		if !slices.ContainsFunc(pooled, func(r native.Range) bool { return r.Start <= mapping.Start && mapping.End <= r.End }) {
-			f.mappings++
+		var resident int
+		if n, _ := fmt.Sscanf(line, "%x-%x", &mapping.Start, &mapping.End); n == 2 {
+			if isPooled = slices.ContainsFunc(pooled, func(r native.Range) bool { return r.Start <= mapping.Start && mapping.End <= r.End }); !isPooled {
+				f.mappings++
+			}
+		} else if n, _ := fmt.Sscanf(line, "Rss: %d", &resident); n == 1 && (isPooled || !detectsRaces()) {
+			f.residentKiB += resident
 		}
+	}
+	if detectsRaces() { // which keeps records of its own, so Go's share has to be asked for
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		f.residentKiB += int(stats.Sys-stats.HeapReleased) >> 10
 	}
 	f.threads = len(must(os.ReadDir("/proc/self/task")))
 	for _, entry := range must(os.ReadDir("/proc/self/fd")) {

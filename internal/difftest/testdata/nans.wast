@@ -17,3 +17,15 @@
     (i32.xor (i32.load (i32.const 4)) (i32.load (i32.const 16)))))
 
 (assert_return (invoke "one_payload" (i32.const 0x7fc00001) (i32.const 0x7fc00002) (i32.const 2)) (i32.const 0))
+
+;; The difference has the minimum computed again, ahead of the lanes that were read from it.
+;; Both then have all their users in a colder block, where the minimum must not follow them.
+(module
+  (func (export "ahead_of_its_users") (param $x i32) (result i64) (local $least v128) (local $less v128)
+    (block (br_if 0 (i32.const 0))
+      (local.set $least (i32x4.min_s (i32x4.splat (local.get $x)) (v128.const i32x4 1 2 3 4))))
+    (local.set $less (i8x16.sub (local.get $least) (v128.const i32x4 1 1 1 1)))
+    (if (i32.const 0) (then (return (i64.const 0))))
+    (i64.add (i64x2.extract_lane 0 (local.get $least)) (i64.mul (i64x2.extract_lane 1 (local.get $less)) (i64.const 16)))))
+
+(assert_return (invoke "ahead_of_its_users" (i32.const 9)) (i64.const 0x3200000021))
