@@ -236,3 +236,16 @@ func TestSpawningFailsWhereAThreadCouldNotRunOrWouldEscapeItsFuel(t *testing.T) 
 		system.Close()
 	}
 }
+
+func TestCleanupFollowsAFailureToLink(t *testing.T) {
+	system, err := wasi.New(wasi.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer system.Close()
+	cleanups := 0
+	_, err = system.Instantiate(t.Context(), mustCompile(`(import "env" "absent" (func))`), nil, jit.WithCleanup(func() { cleanups++ }))
+	if _, ok := errors.AsType[*jit.LinkError](err); !ok || cleanups != 1 {
+		t.Errorf("got %v after %d cleanups", err, cleanups)
+	}
+}

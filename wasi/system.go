@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wrun-project/wrun/internal/vm"
 	"github.com/wrun-project/wrun/jit"
 )
 
@@ -118,11 +119,13 @@ func (s *System) Instantiate(ctx context.Context, module *jit.Module, imports ji
 		maps.Copy(all[name], namespace)
 	}
 	err := p.addThreadImports(module, all)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		p.linked, err = module.Link(all)
 	}
-	if p.linked, err = module.Link(all); err != nil {
-		return nil, err
+	if err != nil {
+		var config vm.Config
+		jit.WithOptions(options...)(&config)
+		return nil, config.Abandon(err)
 	}
 	return p.instantiate(ctx)
 }

@@ -68,7 +68,8 @@ func (a *Arena[T]) Append(s []T, x T) []T {
 // Grow returns a copy of s with room for n more elements, or more if s is long.
 func (a *Arena[T]) Grow(s []T, n int) []T {
 	grown := a.Make(3*len(s) + n)
-	for _, x := range s { // usually none, for which a copy would still be a call
+	//lint:ignore S1011 s is usually empty, and copying it would still be a call.
+	for _, x := range s {
 		grown = append(grown, x)
 	}
 	return grown
