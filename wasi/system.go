@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/wrun-project/wrun/internal/vm"
 	"github.com/wrun-project/wrun/jit"
 )
 
@@ -123,9 +122,9 @@ func (s *System) Instantiate(ctx context.Context, module *jit.Module, imports ji
 		p.linked, err = module.Link(all)
 	}
 	if err != nil {
-		var config vm.Config
-		jit.WithOptions(options...)(&config)
-		return nil, config.Abandon(err)
+		// The module has imports, so without any this fails too, and runs the options' cleanups.
+		_, _ = module.Instantiate(ctx, nil, options...)
+		return nil, err
 	}
 	return p.instantiate(ctx)
 }
