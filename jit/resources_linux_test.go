@@ -29,22 +29,20 @@ func measureFootprint(t *testing.T) (f footprint) {
 	debug.FreeOSMemory()
 	reserved, pooled := native.Usage()
 	f.reservedKiB, f.pooled = int(reserved>>10), len(pooled)
-	var isPooled bool
+	var counts bool
 	for line := range strings.Lines(string(must(os.ReadFile("/proc/self/smaps")))) {
 		var mapping native.Range
 		var resident int
 		if n, _ := fmt.Sscanf(line, "%x-%x", &mapping.Start, &mapping.End); n == 2 {
-			if isPooled = slices.ContainsFunc(pooled, func(r native.Range) bool { return r.Start <= mapping.Start && mapping.End <= r.End }); !isPooled {
+			isPooled := slices.ContainsFunc(pooled, func(r native.Range) bool { return r.Start <= mapping.Start && mapping.End <= r.End })
+			if !isPooled {
 				f.mappings++
 			}
-		} else if n, _ := fmt.Sscanf(line, "Rss: %d", &resident); n == 1 && (isPooled || !detectsRaces()) {
+			// The race detector keeps records of its own, and confines Go's heap to this range.
+			counts = !detectsRaces() || isPooled || 0xc0<<32 <= mapping.Start && mapping.Start < 0xe0<<32
+		} else if n, _ := fmt.Sscanf(line, "Rss: %d", &resident); n == 1 && counts {
 			f.residentKiB += resident
 		}
-	}
-	if detectsRaces() { // which keeps records of its own, so Go's share has to be asked for
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		f.residentKiB += int(stats.Sys-stats.HeapReleased) >> 10
 	}
 	f.threads = len(must(os.ReadDir("/proc/self/task")))
 	for _, entry := range must(os.ReadDir("/proc/self/fd")) {
